@@ -1,0 +1,1 @@
+"""Coevolution for DEAP."""

@@ -1,0 +1,1 @@
+"""What every compiled kernel stands on: a caching decorator and SIMD vectors."""

@@ -1,0 +1,51 @@
+"""Decorators that compile a function on its first call."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding as llvm
+from numba import config, njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def cpu_features() -> frozenset[str]:
+    """Return the CPU features that numba compiles for, honoring NUMBA_CPU_FEATURES."""
+    flags = config.CPU_FEATURES
+    if flags is None:
+        flags = llvm.get_host_cpu_features().flatten() if config.ENABLE_AVX else ""
+    return frozenset(flag[1:] for flag in flags.split(",") if flag.startswith("+"))
+
+
+@functools.cache
+def _fingerprint(folder: Path) -> str:
+    sources = sorted([*folder.glob("_*.py"), *Path(__file__).parent.glob("*.py")])
+    digest = hashlib.sha256(repr((config.CPU_NAME, sorted(cpu_features()))).encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point, cached on disk. Call it with one signature only.
+
+    numba misses changes to callees in other files, so the name of the cache file
+    covers the private modules beside the kernel, this package and the CPU.
+    """
+    function.__qualname__ += "_" + _fingerprint(Path(inspect.getfile(function)).parent)
+    dispatcher = njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # Raised where no cache folder is writable.
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into the kernels that call it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, njit(forceinline=True, **options)(function))

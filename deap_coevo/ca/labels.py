@@ -1,0 +1,113 @@
+"""The strategy that a rule follows, told by its behavior. docs/readings.md gives the tests."""
+
+import enum
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core import checks
+from ..core.arrays import BoolArray, ByteArray
+from ..core.seeding import stream
+from .ics import exact_density_ics, unbiased_ics, uniform_density_ics
+from .rules import RuleLike, distinct, parse_rule, parse_rules, widen
+from .simulation import classify, reaches
+
+_CELLS = 149
+_FIRST_SAMPLE, _LARGEST_SAMPLE = 128, 32_768
+_STANDARD_ERRORS = 4
+
+Test = Callable[[ByteArray, int, Generator], BoolArray]
+
+
+class Strategy(enum.StrEnum):
+    """The kinds of rule in Mitchell (2006)."""
+
+    DEFAULT = "default"
+    BLOCK_EXPANDING = "block-expanding"
+    PARTICLE = "particle"
+    RANDOM = "random"
+
+
+def strategy(rule: RuleLike, seed: int = 0) -> Strategy:
+    """Return a rule's strategy. The same rule and seed always give the same label."""
+    return strategies(parse_rule(rule), seed)[0]
+
+
+def strategies(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> list[Strategy]:
+    """Return what `strategy` gives for each rule, faster."""
+    tables, copies = distinct(_tables(rules))
+    labels = [Strategy.RANDOM] * len(tables)
+    unlabeled = np.ones(len(tables), bool)
+    for label, conditions in _DEFINITIONS:
+        matches = np.flatnonzero(unlabeled)
+        for test, share in conditions:
+            matches = matches[_passes(tables[matches], test, share, seed)]
+        unlabeled[matches] = False
+        for match in matches:
+            labels[match] = label
+    return [labels[copy] for copy in copies]
+
+
+def in_particle_band(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> BoolArray:
+    """Return whether each rule reaches Mitchell's particle band: 0.72 on 149 cells."""
+    tables, copies = distinct(_tables(rules))
+    return np.asarray(_passes(tables, *_BAND, seed)[copies])
+
+
+def _tables(rules: Sequence[RuleLike] | RuleLike) -> ByteArray:
+    return widen(np.atleast_2d(parse_rules(rules)))
+
+
+def _passes(rules: ByteArray, test: Test, share: float, seed: int) -> BoolArray:
+    """Return which rules pass at least `share` of the time, sampling until that is certain."""
+    seed = checks.whole("seed", seed, 0)
+    margins = np.zeros(len(rules))
+    undecided, played = np.arange(len(rules)), 0
+    while len(undecided) and played < _LARGEST_SAMPLE:
+        count = played or _FIRST_SAMPLE
+        margins[undecided] += (
+            test(rules[undecided], count, stream(seed, played)).sum(axis=1) - share * count
+        )
+        played += count
+        doubt = _STANDARD_ERRORS * math.sqrt(played * share * (1 - share))
+        undecided = undecided[np.abs(margins[undecided]) < doubt]
+    return margins >= 0
+
+
+def _ends_in(state: bool, rules: ByteArray, ics: ByteArray) -> BoolArray:
+    return reaches(rules, ics, np.full(len(ics), state), None, 2 * _CELLS)
+
+
+def _classifies(cells: int) -> Test:
+    return lambda rules, count, rng: classify(rules, unbiased_ics(count, cells, rng))
+
+
+def _defaults_to(state: bool) -> Test:
+    return lambda rules, count, rng: _ends_in(state, rules, uniform_density_ics(count, _CELLS, rng))
+
+
+def _solves(ones: range) -> Test:
+    return lambda rules, count, rng: classify(
+        rules, exact_density_ics(rng.choice(ones, count), _CELLS, rng)
+    )
+
+
+def _settles(rules: ByteArray, count: int, rng: Generator) -> BoolArray:
+    ics = unbiased_ics(count, _CELLS, rng)
+    return _ends_in(False, rules, ics) | _ends_in(True, rules, ics)
+
+
+_BAND = (_classifies(_CELLS), 0.72)
+# A rule gets the first label whose conditions it all meets.
+_DEFINITIONS = (
+    (Strategy.PARTICLE, [_BAND]),
+    (Strategy.PARTICLE, [(_classifies(599), 0.60)]),
+    (Strategy.DEFAULT, [(_defaults_to(False), 0.95)]),
+    (Strategy.DEFAULT, [(_defaults_to(True), 0.95)]),
+    (
+        Strategy.BLOCK_EXPANDING,
+        [(_solves(range(15)), 0.75), (_solves(range(135, 150)), 0.75), (_settles, 0.5)],
+    ),
+)

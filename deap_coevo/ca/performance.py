@@ -1,0 +1,120 @@
+"""How well rules classify, measured on fresh ICs in bounded memory."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core import checks
+from ..core.arrays import ByteArray, IntArray
+from ..core.estimate import Estimate
+from ..core.seeding import generator, stream
+from ..core.workers import worker_count
+from .ics import exact_density_ics, odd_lattice_size, unbiased_ics
+from .rules import RuleLike, distinct, parse_rule, parse_rules
+from .simulation import classify
+
+_CELLS_A_BLOCK = 2**19
+_BLOCKS_A_WORKER = 16  # Queued at once.
+_HEATS = ((2_000, 24), (20_000, 4), (100_000, 1))  # ICs played, rules that go on.
+
+
+def accuracy(
+    rule: RuleLike,
+    ics: int = 100_000,
+    *,
+    cells: int = 149,
+    steps: int | None = None,
+    ones: int | None = None,
+    seed: int | Generator | None = None,
+    workers: int | None = 1,
+) -> Estimate:
+    """Return how many of `ics` fresh ICs the rule classifies, with an interval on request.
+
+    The ICs are unbiased, or have exactly `ones` ones. `workers` threads share the work,
+    all cores if None, and do not change the result.
+    """
+    ics = checks.whole("ics", ics)
+    rules = parse_rule(rule)[None]
+    return Estimate(
+        int(count_right(rules, ics, cells, steps, generator(seed), ones, workers)[0]), ics
+    )
+
+
+def accuracy_by_density(
+    rule: RuleLike,
+    ics: int = 1_000,
+    *,
+    cells: int = 149,
+    steps: int | None = None,
+    ones: Iterable[int] | None = None,
+    seed: int | Generator | None = None,
+    workers: int | None = 1,
+) -> dict[int, Estimate]:
+    """Return the accuracy on `ics` ICs for each count in `ones`, by default all from 0 to N."""
+    rng, cells = generator(seed), odd_lattice_size(cells)
+    counts = (
+        range(cells + 1) if ones is None else checks.below("ones", list(ones), cells + 1).tolist()
+    )
+    seeds = rng.integers(2**63, size=len(counts)).tolist()
+
+    def measure(count: int, seed: int) -> Estimate:
+        return accuracy(rule, ics, cells=cells, steps=steps, ones=count, seed=seed, workers=workers)
+
+    return dict(zip(counts, map(measure, counts, seeds), strict=True))
+
+
+def best_rule(
+    rules: Sequence[RuleLike] | RuleLike,
+    *,
+    cells: int = 149,
+    steps: int | None = None,
+    seed: int | Generator | None = None,
+) -> ByteArray:
+    """Race rules on growing samples of unbiased ICs, and return the winner.
+
+    The race flatters its winner, so measure its `accuracy` with another seed.
+    """
+    rng = generator(seed)
+    field, _ = distinct(np.atleast_2d(parse_rules(rules)))
+    for ics, places in _HEATS:
+        field = field[
+            np.argsort(-count_right(field, ics, cells, steps, rng), kind="stable")[:places]
+        ]
+    return np.asarray(field[0])
+
+
+def count_right(
+    rules: ByteArray,
+    ics: int,
+    cells: int,
+    steps: int | None,
+    rng: Generator,
+    ones: int | None = None,
+    workers: int | None = 1,
+) -> IntArray:
+    """Return how many of the same fresh ICs each rule classifies."""
+    cells, workers = odd_lattice_size(cells), worker_count(workers)
+    ones = None if ones is None else checks.whole("ones", ones, 0, cells)
+    block, seed = max(1, _CELLS_A_BLOCK // cells), int(rng.integers(2**63))
+
+    def play(first: int) -> IntArray:
+        count, own = min(block, ics - first), stream(seed, first)
+        if ones is None:
+            sample = unbiased_ics(count, cells, own)
+        else:
+            sample = exact_density_ics(np.full(count, ones), cells, own)
+        return np.asarray(np.count_nonzero(classify(rules, sample, steps=steps), axis=1))
+
+    right, firsts = np.zeros(len(rules), np.intp), range(0, ics, block)
+    if workers == 1:
+        return sum(map(play, firsts), right)
+    batch = workers * _BLOCKS_A_WORKER
+    threads = ThreadPoolExecutor(workers)
+    try:
+        for start in range(0, len(firsts), batch):
+            right += sum(threads.map(play, firsts[start : start + batch]))
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return right

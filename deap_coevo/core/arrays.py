@@ -1,0 +1,22 @@
+"""Array types, and the protocol of a population."""
+
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+BoolArray = NDArray[np.bool_]
+ByteArray = NDArray[np.uint8]
+IntArray = NDArray[np.intp]
+FloatArray = NDArray[np.float64]
+Losses = NDArray[np.number[Any]]
+
+
+class Genomes(Protocol):
+    """A population, indexed by arrays of sites as a numpy array is. Reading copies."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, sites: IntArray, /) -> Any: ...
+
+    def __setitem__(self, sites: IntArray, genomes: Any, /) -> None: ...

@@ -1,0 +1,171 @@
+"""Who breeds. A breeding part writes a plan by site, and `breed` carries it out."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from . import checks
+from .arena import Arena, Cohort
+from .arrays import BoolArray, IntArray
+from .contracts import G, Species, UnsupportedError
+from .selection import ByRank, Selector, best_first, stock_winners
+from .topology import Neighborhoods
+
+
+@dataclass(frozen=True)
+class Brood:
+    """For each site: its parent and mate in the old population, and how it is made."""
+
+    parents: IntArray
+    mates: IntArray
+    varies: BoolArray
+    fresh: BoolArray
+
+    @classmethod
+    def of(cls, parents: IntArray, mates: IntArray) -> "Brood":
+        """Return a plan in which every site is open to variation."""
+        return cls(parents, mates, np.ones(len(parents), bool), np.zeros(len(parents), bool))
+
+    @classmethod
+    def keeping(cls, kept: BoolArray) -> "Brood":
+        """Return a plan in which some sites stay as they are and the rest are drawn afresh."""
+        sites = np.arange(len(kept))
+        return cls(sites, sites, np.zeros_like(kept), ~kept)
+
+
+def breed(species: Species[G], genomes: G, brood: Brood, rng: Generator) -> G:
+    """Return the next population. The old one is left as it was."""
+    offspring: G = genomes[brood.parents]
+    if len(sites := _some(brood.varies, species.cxpb, rng)):
+        offspring[sites] = species.cross(offspring[sites], genomes[brood.mates[sites]], rng)
+    if len(sites := _some(brood.varies, species.mutpb, rng)):
+        offspring[sites] = species.mutate(offspring[sites], rng)
+    if len(sites := np.flatnonzero(brood.fresh)):
+        offspring[sites] = species.draw(len(sites), rng)
+    return offspring
+
+
+def _some(eligible: BoolArray, probability: float, rng: Generator) -> IntArray:
+    sites = np.flatnonzero(eligible)
+    return sites[rng.random(len(sites)) < probability]
+
+
+def other_members(table: IntArray, rng: Generator) -> IntArray:
+    """Draw one site from each neighborhood, other than its center if there is another."""
+    sites, members = table.shape
+    return np.asarray(table[np.arange(sites), rng.integers(min(1, members - 1), members, sites)])
+
+
+class Breeding(ABC):
+    """Starts one side's population, and plans each next generation of it."""
+
+    @abstractmethod
+    def start(self, species: Species[G], rng: Generator) -> G:
+        """Return the first generation, or refuse a species that this part cannot breed."""
+
+    @abstractmethod
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        """Return the plan for the next generation."""
+
+
+@dataclass(frozen=True)
+class Local(Breeding):
+    """Each site goes to a winner from its neighborhood, who mates with another site's winner.
+
+    Without a `selector`, the species' own is used, or else 0.5^rank.
+    """
+
+    neighborhoods: Neighborhoods
+    selector: Selector | None = None
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        if self.selector is not None:
+            _refuse_selector(species)
+        species.check("vary")
+        return species.create(self.neighborhoods.size, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        table = self.neighborhoods.draw(arena.rng)
+        if cohort.species.selector is None:
+            parents = (self.selector or ByRank())(arena, cohort, table)
+        else:
+            parents = stock_winners(cohort.species.selector, cohort[:], table, arena.rng)
+        return Brood.of(parents, parents[other_members(table, arena.rng)])
+
+
+@dataclass(frozen=True)
+class Truncation(Breeding):
+    """The worst `gap` of the population is replaced, and the rest stay unchanged.
+
+    The newcomers are children of two of the best `parents`, a share of the population
+    too. With `parents=None` they are drawn afresh.
+    """
+
+    size: int
+    gap: float
+    parents: float | None = None
+
+    def __post_init__(self) -> None:
+        checks.settle(self, size=checks.size("size", self.size))
+        checks.settle(self, gap=checks.probability("gap", self.gap))
+        if self.parents is not None:
+            checks.settle(self, parents=checks.probability("parents", self.parents))
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        _refuse_selector(species)
+        species.check("draw" if self.parents is None else "vary")
+        return species.create(self.size, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        order = best_first(cohort.fitness, arena.rng)
+        kept = np.ones(self.size, bool)
+        kept[order[self.size - self._count(self.gap) :]] = False
+        if self.parents is None:
+            return Brood.keeping(kept)
+        parents, mates = arena.rng.choice(order[: self._count(self.parents) or 1], (2, self.size))
+        return Brood(
+            np.where(kept, np.arange(self.size), parents), mates, ~kept, np.zeros_like(kept)
+        )
+
+    def _count(self, share: float) -> int:
+        # A small population must not round its share down to nobody.
+        return max(round(share * self.size), int(share > 0))
+
+
+@dataclass(frozen=True)
+class Redraw(Breeding):
+    """No evolution: every generation, the first included, is drawn afresh."""
+
+    size: int
+
+    def __post_init__(self) -> None:
+        checks.settle(self, size=checks.size("the number of cases", self.size))
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        species.check("draw")
+        return species.draw(self.size, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        return Brood.keeping(np.zeros(self.size, bool))
+
+
+@dataclass(frozen=True)
+class AllCases(Breeding):
+    """No evolution: the population is every genome there is."""
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        return species.everything()
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        return Brood.keeping(np.ones(len(cohort), bool))
+
+
+def _refuse_selector(species: Species[Any]) -> None:
+    if species.selector is not None:
+        raise UnsupportedError(
+            "this method selects in its own way and would ignore the toolbox's 'select'; "
+            "remove it with toolbox.unregister('select')"
+        )

@@ -1,0 +1,99 @@
+"""How outcomes become fitness. More is always better.
+
+No sum here goes through BLAS, whose rounding depends on the CPU and would reorder ties.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arena import Arena
+from .arrays import BoolArray, FloatArray
+from .contracts import Outcomes, UnsupportedError
+
+FitnessFunction = Callable[[Arena, Outcomes], FloatArray]
+Part = TypeVar("Part")
+
+
+def needs(*abilities: str) -> Callable[[Part], Part]:
+    """Declare the optional problem methods that a part calls, so that a run refuses early."""
+
+    def declare(part: Part) -> Part:
+        setattr(part, "needs", abilities)  # noqa: B010
+        return part
+
+    return declare
+
+
+def mean_loss(arena: Arena, hosts: Outcomes) -> FloatArray:
+    """The smaller a host's mean loss, the fitter it is."""
+    return -_row_means(hosts.losses)
+
+
+def mean_payoff(arena: Arena, parasites: Outcomes) -> FloatArray:
+    """The larger a parasite's mean payoff, the fitter it is."""
+    return _row_means(arena.problem.payoffs(parasites, arena.rng))
+
+
+@needs("solved")
+def shared_credit(arena: Arena, hosts: Outcomes) -> FloatArray:
+    """Resource sharing among hosts, whichever parasites each has met."""
+    solved = arena.problem.solved(hosts.losses)
+    if hosts.opponents is None:
+        return shared_fitness(solved)
+    solvers = np.bincount(hosts.opponents[solved], minlength=len(hosts.pool))
+    return np.asarray((solved / np.maximum(solvers, 1)[hosts.opponents]).sum(axis=1))
+
+
+@needs("solved", "difficulty")
+def informative_defeats(arena: Arena, parasites: Outcomes) -> FloatArray:
+    """The ideal trainer's parasite fitness."""
+    if parasites.opponents is not None:
+        raise UnsupportedError("informative_defeats needs all hosts to meet all parasites")
+    labels = arena.problem.difficulty(parasites.players, arena.rng)
+    return entropy_fitness(arena.problem.solved(parasites.losses.T), labels)
+
+
+def shared_fitness(solved: BoolArray) -> FloatArray:
+    """Split each parasite's unit of credit among the hosts that solve it.
+
+    `solved` is (hosts, parasites). Rosin and Belew (1997).
+    """
+    solvers = np.einsum("hp->p", solved.view(np.uint8), dtype=np.int32)
+    # Whole multiples of a tiny unit add up exactly in any order, so equal hosts tie.
+    unit = 1 << (62 - solved.shape[1].bit_length())
+    shares = unit // np.maximum(solvers, 1).astype(np.int64)
+    return np.asarray(np.einsum("hp,p->h", solved, shares) / unit)
+
+
+def entropy_fitness(solved: BoolArray, labels: NDArray[Any]) -> FloatArray:
+    """Split each host's unit of credit among the parasites that defeat it.
+
+    `solved` is (hosts, parasites). A defeat weighs log 2 less the entropy of the host's
+    results on parasites with the same label, so it counts for nothing where the host
+    does as well as a coin. Juillé and Pollack (1998).
+    """
+    _, bins, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    defeated = ~solved.T[np.argsort(bins, kind="stable")]
+    defeats = np.add.reduceat(defeated, np.cumsum(sizes) - sizes, axis=0, dtype=np.intp)
+    weights = np.stack([_information(size)[row] for size, row in zip(sizes, defeats, strict=True)])
+    totals = (weights * defeats).sum(axis=0)
+    shares = weights / np.where(totals > 0, totals, 1)
+    return np.asarray((shares[bins] * ~solved.T).sum(axis=1))
+
+
+@functools.lru_cache(maxsize=1024)
+def _information(games: int) -> FloatArray:
+    """Return log 2 + p log p + q log q for each possible number of defeats in `games`."""
+    # numpy's logarithm differs in the last bit between CPUs.
+    p_log_p = np.array([0.0, *(n / games * math.log(n / games) for n in range(1, games + 1))])
+    return np.round(math.log(2) + (p_log_p + p_log_p[::-1]), 12)
+
+
+def _row_means(values: NDArray[Any]) -> FloatArray:
+    with np.errstate(over="ignore", invalid="ignore"):  # Infinite losses are in order.
+        return np.asarray(values.mean(axis=1, dtype=np.float64))

@@ -1,0 +1,87 @@
+"""Who meets whom. Hosts play first, so that parasites can be judged by the same games."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import checks
+from .arena import Arena
+from .contracts import Outcomes, UnsupportedError
+from .topology import Topology
+
+HostPairing = Callable[[Arena], Outcomes]
+ParasitePairing = Callable[[Arena, Outcomes], Outcomes]
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    """Each host meets the parasites of its neighborhood."""
+
+    topology: Topology
+
+    def __call__(self, arena: Arena) -> Outcomes:
+        sites = self.topology.size
+        if not len(arena.hosts) == len(arena.parasites) == sites:
+            raise ValueError(
+                f"{sites} sites need a host and a parasite each, "
+                f"got {len(arena.hosts)} hosts and {len(arena.parasites)} parasites"
+            )
+        return arena.play(arena.hosts, arena.parasites, self.topology.table)
+
+
+@dataclass(frozen=True)
+class _Sample:
+    count: int
+
+    def __post_init__(self) -> None:
+        checks.settle(self, count=checks.size("the number of opponents", self.count))
+
+
+class SampledParasites(_Sample):
+    """Each host meets `count` parasites, drawn uniformly."""
+
+    def __call__(self, arena: Arena) -> Outcomes:
+        opponents = arena.rng.integers(len(arena.parasites), size=(len(arena.hosts), self.count))
+        return arena.play(arena.hosts, arena.parasites, opponents)
+
+
+class SampledHosts(_Sample):
+    """Each parasite meets `count` hosts, drawn uniformly, in games of its own."""
+
+    def __call__(self, arena: Arena, played: Outcomes) -> Outcomes:
+        opponents = arena.rng.integers(len(arena.hosts), size=(len(arena.parasites), self.count))
+        return arena.challenge(arena.parasites, arena.hosts, opponents)
+
+
+def all_parasites(arena: Arena) -> Outcomes:
+    """Each host meets every parasite."""
+    return arena.play(arena.hosts, arena.parasites, None)
+
+
+def private_parasites(arena: Arena) -> Outcomes:
+    """The parasites are dealt out evenly, so that each meets one host."""
+    opponents = np.arange(len(arena.parasites)).reshape(len(arena.hosts), -1)
+    return arena.play(arena.hosts, arena.parasites, opponents)
+
+
+def home_host(arena: Arena, played: Outcomes) -> Outcomes:
+    """Each parasite is judged by the game that the host at its own site has played with it."""
+    sites = np.arange(len(arena.parasites))[:, None]
+    if played.opponents is None or not np.array_equal(played.opponents[:, :1], sites):
+        raise UnsupportedError("home_host needs each host to meet its own site's parasite first")
+    return Outcomes(arena.parasites, arena.hosts, sites, played.losses[:, :1])
+
+
+def same_games(arena: Arena, played: Outcomes) -> Outcomes:
+    """Each parasite is judged by all the games that the hosts have played with it."""
+    parasites = len(arena.parasites)
+    if played.opponents is None:
+        return Outcomes(arena.parasites, arena.hosts, None, played.losses.T[:parasites])
+    games = np.bincount(played.opponents.ravel(), minlength=parasites)[:parasites]
+    if games.min() != games.max():
+        raise UnsupportedError("same_games needs every parasite to meet equally many hosts")
+    order = np.argsort(played.opponents, axis=None, kind="stable")[: games.sum()]
+    order = order.reshape(parasites, -1)
+    hosts = order // played.opponents.shape[1]
+    return Outcomes(arena.parasites, arena.hosts, hosts, played.losses.ravel()[order])

@@ -1,0 +1,74 @@
+"""Maps over worker processes: SCOOP's under its launcher, and otherwise a local pool."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from . import checks
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def under_scoop() -> bool:
+    """Return whether SCOOP's launcher started this process, without importing SCOOP."""
+    return bool(getattr(sys.modules.get("scoop"), "IS_RUNNING", False))
+
+
+def calm_scoop() -> None:
+    """Silence this worker's heartbeat, whose thread writes to a socket without a lock."""
+    if under_scoop():
+        sys.modules["scoop"].TIME_BETWEEN_STATUS_REPORTS = 1e6  # type: ignore[attr-defined]
+
+
+def worker_count(workers: int | None) -> int:
+    """Check a number of workers. None means every core that this process may use."""
+    if workers is not None:
+        return checks.whole("workers", workers, 1, 4096)
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def process_map(
+    function: Callable[[Task], Result], tasks: Sequence[Task], workers: int | None
+) -> list[Result]:
+    """Return the results in order. `workers` sizes the pool, which opens no port."""
+    if under_scoop():
+        from scoop import futures
+
+        # SCOOP keeps state for each function object, which would skew a later map.
+        return list(futures.map(partial(_on_scoop_worker, function), tasks))
+    workers = min(worker_count(workers), len(tasks))
+    if workers <= 1:
+        return list(map(function, tasks))
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(workers, context, _watch, (lifeline,)) as pool, held_end:
+        results = [pool.submit(function, task) for task in tasks]
+        results_in_order = [result.result() for result in results]
+        pool.shutdown()
+    return results_in_order
+
+
+def _on_scoop_worker(function: Callable[[Task], Result], task: Task) -> Result:
+    calm_scoop()
+    return function(task)
+
+
+def _watch(lifeline: Connection) -> None:
+    """End this worker as soon as its parent lets go of the pipe, by choice or by dying."""
+
+    def wait() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The generation loop, the published methods and checkpoints."""

@@ -1,0 +1,136 @@
+"""Checkpoints: a numpy archive with a JSON header. docs/formats.md lists its entries."""
+
+import dataclasses
+import json
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arena import Cohort, Memory
+from ..core.breeding import Brood
+from ..core.contracts import Problem
+from ..core.method import Method
+from . import pickling
+from .files import atomic_write, check_format
+from .generation import Generation
+from .settings import describe, refuse_changes
+
+FORMAT = 1
+_SIDES = ("hosts", "parasites")
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def save(
+    path: str | os.PathLike[str], generation: Generation, method: Method, log: dict[str, Any]
+) -> None:
+    """Write all that is needed to go on from `generation`."""
+    problem, memory = generation.problem, generation.memory
+    header = {
+        "format": FORMAT,
+        "settings": describe(problem=problem, method=method),
+        "seed": generation.seed,
+        "number": generation.number,
+        "evaluations": generation.evaluations,
+        "measurements": generation.measurements,
+        "memory": {side: list(getattr(memory, side)) for side in _SIDES},
+    }
+    arrays = {
+        "header": _to_json(header),
+        "log": (pickling.dumps if problem.pickles else _to_json)(log),
+    }
+    arrays |= _under("memory/arrays", memory.arrays)
+    for side, brood in zip(_SIDES, generation.broods, strict=True):
+        cohort = getattr(generation, side)
+        arrays[f"{side}/fitness"] = cohort.fitness
+        arrays |= _under(f"{side}/genomes", cohort.species.pack(cohort.genomes))
+        arrays |= _under(f"{side}/brood", dataclasses.asdict(brood))
+        for index, genomes in enumerate(getattr(memory, side).values()):
+            arrays |= _under(f"memory/{side}/{index}", cohort.species.pack(genomes))
+    if objects := [name for name, array in arrays.items() if array.dtype.hasobject]:
+        raise TypeError(
+            f"a checkpoint holds only arrays of numbers, but {objects[0]} holds objects"
+        )
+    with atomic_write(path) as file:
+        np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+def load(
+    path: str | os.PathLike[str], problem: Problem, method: Method, seed: int | None
+) -> tuple[Generation, dict[str, Any]]:
+    """Return the saved generation and log, if the settings and any given seed are the same."""
+    header, arrays = _read(path)
+    refuse_changes(
+        f"the checkpoint {path}",
+        header["settings"] | {"seed": header["seed"]},
+        describe(problem=problem, method=method, seed=header["seed"] if seed is None else seed),
+        "Restore them, or use another file.",
+    )
+    memory = Memory(_within("memory/arrays", arrays))
+    cohorts, broods = [], []
+    for side in _SIDES:
+        species = getattr(problem, side)
+        genomes = species.unpack(_within(f"{side}/genomes", arrays))
+        cohorts.append(Cohort(species, genomes, arrays[f"{side}/fitness"]))
+        broods.append(Brood(**_within(f"{side}/brood", arrays)))
+        for index, name in enumerate(header["memory"][side]):
+            getattr(memory, side)[name] = species.unpack(_within(f"memory/{side}/{index}", arrays))
+    generation = Generation(
+        number=header["number"],
+        evaluations=header["evaluations"],
+        hosts=cohorts[0],
+        parasites=cohorts[1],
+        broods=(broods[0], broods[1]),
+        memory=memory,
+        problem=problem,
+        seed=header["seed"],
+        measurements=Counter(header["measurements"]),
+    )
+    return generation, (pickling.loads if problem.pickles else _from_json)(arrays["log"])
+
+
+def completed(path: str | os.PathLike[str]) -> int:
+    """Return how many generations a checkpoint has behind it."""
+    return int(_read(path)[0]["number"]) + 1
+
+
+def _read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
+    with open(path, "rb") as file:
+        try:
+            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+            header = _from_json(arrays["header"])
+        except (zipfile.BadZipFile, KeyError, ValueError, EOFError, OSError) as error:
+            raise ValueError(
+                f"{path} is truncated, damaged or not a checkpoint ({error})"
+            ) from error
+    check_format(path, header, FORMAT)
+    return header, arrays
+
+
+def _under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}/{name}": np.asarray(array) for name, array in arrays.items()}
+
+
+def _within(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    start = prefix + "/"
+    return {name.removeprefix(start): a for name, a in arrays.items() if name.startswith(start)}
+
+
+def _to_json(data: object) -> NDArray[Any]:
+    return np.frombuffer(json.dumps(data, default=_plain).encode(), np.uint8)
+
+
+def _from_json(data: NDArray[Any]) -> Any:
+    return json.loads(data.tobytes())
+
+
+def _plain(value: object) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise TypeError(
+            f"this run's log is saved as JSON, which cannot hold a {type(value).__name__}"
+        )
+    return value.tolist()

@@ -1,0 +1,33 @@
+"""Stored files: written whole or not at all, and stamped with a format version."""
+
+import contextlib
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+
+@contextlib.contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """Open a file that replaces `path` once it is complete and on disk."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_format(path: object, header: Mapping[str, Any], supported: int) -> None:
+    """Refuse a file that a later release wrote."""
+    if header["format"] > supported:
+        raise ValueError(
+            f"{path} has format version {header['format']}, and this release reads up to "
+            f"version {supported}; upgrade deap_coevo"
+        )

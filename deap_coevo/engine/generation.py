@@ -1,0 +1,50 @@
+"""One evaluated generation, which is also all the state that a run has."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core.arena import Cohort, Memory, nan_last
+from ..core.arrays import FloatArray
+from ..core.breeding import Brood
+from ..core.contracts import Problem
+from ..core.seeding import Stream, stream
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    """Both populations with their fitness. The first generation is number 0.
+
+    `evaluations` counts the run's host-parasite games so far, before any caching.
+    Measuring a generation never changes the run.
+    """
+
+    number: int
+    evaluations: int
+    hosts: Cohort = field(repr=False)
+    parasites: Cohort = field(repr=False)
+    broods: tuple[Brood, Brood] = field(repr=False)
+    memory: Memory = field(repr=False)
+    problem: Problem = field(repr=False)
+    seed: int = field(repr=False)
+    measurements: Counter[str] = field(repr=False)
+
+    def rng(self) -> Generator:
+        """Return a generator for measurements. It starts at the same place on every call."""
+        return stream(self.seed, Stream.MEASUREMENT, self.number)
+
+    def scores(self) -> FloatArray:
+        """Return every host's objective score."""
+        rng = self.rng()
+        scores = self.problem.score(self.hosts.species.express(self.hosts.genomes, rng), rng)
+        self.measurements["scores"] += len(scores)
+        return scores
+
+    def champion(self) -> Any:
+        """Return the host with the best objective score, with that score as its fitness."""
+        direction = np.sign(self.hosts[0].fitness.weights[0])
+        scored = Cohort(self.hosts.species, self.hosts.genomes, nan_last(direction * self.scores()))
+        return scored[int(scored.fitness.argmax())]

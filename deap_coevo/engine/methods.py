@@ -1,0 +1,98 @@
+"""The published methods, each a composition of parts.
+
+A `shape` is that of a torus with nine-site neighborhoods, or any `Topology`.
+"""
+
+from collections.abc import Callable
+
+from ..core import checks, fitness, pairing
+from ..core.breeding import AllCases, Local, Redraw, Truncation
+from ..core.method import Method, Side
+from ..core.topology import Neighborhoods, Shape, Topology, WellMixed, as_topology
+
+
+def spatial_coevolution(shape: Shape | Topology = (20, 20)) -> Method:
+    """Hosts and parasites meet and breed within neighborhoods. Mitchell (2006)."""
+    space = as_topology(shape)
+    return Method(
+        Side(pairing.Neighbors(space), fitness.mean_loss, Local(space)),
+        Side(pairing.home_host, fitness.mean_payoff, Local(space)),
+    )
+
+
+def nonspatial_coevolution(size: int = 400, cases: int = 9) -> Method:
+    """Spatial coevolution with random draws in place of neighbors. Mitchell (2006)."""
+    return Method(
+        Side(pairing.SampledParasites(cases), fitness.mean_loss, Local(WellMixed(size))),
+        Side(pairing.SampledHosts(1), fitness.mean_payoff, Local(WellMixed(size))),
+    )
+
+
+def spatial_evolution(shape: Shape | Topology = (20, 20)) -> Method:
+    """Spatial coevolution with the parasites drawn afresh each generation. Mitchell (2006)."""
+    space = as_topology(shape)
+    return Method(
+        Side(pairing.Neighbors(space), fitness.mean_loss, Local(space)),
+        Side(pairing.home_host, fitness.mean_payoff, Redraw(space.size)),
+    )
+
+
+def nonspatial_evolution(size: int = 400, cases: int = 9, common: bool = False) -> Method:
+    """A plain genetic algorithm on fresh cases: each host's own, or `common` to all."""
+    hosts = WellMixed(size)
+    meeting = pairing.all_parasites if common else pairing.private_parasites
+    drawn = checks.size("cases", cases) * (1 if common else hosts.size)
+    return Method(
+        Side(meeting, fitness.mean_loss, Local(hosts)),
+        Side(pairing.same_games, fitness.mean_payoff, Redraw(drawn)),
+    )
+
+
+def spatial_sharing(shape: Shape | Topology = (20, 20), cases: int | None = 100) -> Method:
+    """Resource sharing on fresh cases, or on all with `cases=None`. Mitchell (2006)."""
+    return _sharing(as_topology(shape), cases)
+
+
+def nonspatial_sharing(size: int = 400, cases: int | None = 100) -> Method:
+    """Spatial sharing with random tournaments in place of neighborhoods. Mitchell (2006)."""
+    return _sharing(WellMixed(size), cases)
+
+
+def ideal_trainer(
+    size: int = 400, gap: float = 0.8, parents: float = 0.2, parasite_gap: float = 0.05
+) -> Method:
+    """All against all, with sharing on both sides. Juillé and Pollack (1998).
+
+    The worst `gap` of the hosts give way to children of the best `parents`, and the
+    worst `parasite_gap` of the parasites to fresh ones.
+    """
+    return Method(
+        Side(pairing.all_parasites, fitness.shared_credit, Truncation(size, gap, parents)),
+        Side(pairing.same_games, fitness.informative_defeats, Truncation(size, parasite_gap)),
+    )
+
+
+def _sharing(hosts: Neighborhoods, cases: int | None) -> Method:
+    return Method(
+        Side(pairing.all_parasites, fitness.shared_credit, Local(hosts)),
+        Side(
+            pairing.same_games, fitness.mean_payoff, AllCases() if cases is None else Redraw(cases)
+        ),
+    )
+
+
+_ON_ANY_SPACE: dict[str, Callable[[Topology], Method]] = {
+    "spatial-coevolution": spatial_coevolution,
+    "nonspatial-coevolution": lambda space: nonspatial_coevolution(space.size),
+    "spatial-evolution": spatial_evolution,
+    "nonspatial-evolution": lambda space: nonspatial_evolution(space.size),
+    "spatial-sharing": spatial_sharing,
+    "nonspatial-sharing": lambda space: nonspatial_sharing(space.size),
+    "ideal-trainer": lambda space: ideal_trainer(space.size),
+}
+NAMES = tuple(_ON_ANY_SPACE)
+
+
+def named(name: str, shape: Shape | Topology = (20, 20)) -> Method:
+    """Return one of `NAMES` with its defaults, and as many hosts as `shape` has sites."""
+    return _ON_ANY_SPACE[checks.choice("method", name, NAMES)](as_topology(shape))

@@ -1,0 +1,73 @@
+"""Settings as plain data, so that stored work is only continued under the same ones."""
+
+import dataclasses
+import functools
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+Settings = dict[str, Any]
+_LONGEST_LIST = 16
+
+
+def describe(**things: object) -> Settings:
+    """Flatten problems, methods and their parts into dotted names and JSON values."""
+    return dict(item for name, thing in things.items() for item in _walk(name, thing))
+
+
+def refuse_changes(
+    what: str, saved: Mapping[str, Any], current: Mapping[str, Any], remedy: str
+) -> None:
+    """Raise an error that names the settings that differ, if any do."""
+    changed = [
+        f"{name} was {saved.get(name, 'unset')} and is now {current.get(name, 'unset')}"
+        for name in {**saved, **current}
+        if saved.get(name) != current.get(name)
+    ]
+    if changed:
+        more = f" (and {len(changed) - 3} more)" if len(changed) > 3 else ""
+        raise ValueError(f"{what} has other settings: {'; '.join(changed[:3])}{more}. {remedy}")
+
+
+def _walk(name: str, thing: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(thing, np.generic):
+        thing = thing.item()
+    if isinstance(thing, float) and not np.isfinite(thing):
+        yield name, str(thing)
+    elif thing is None or isinstance(thing, bool | int | float | str):
+        yield name, thing
+    elif isinstance(thing, np.ndarray) and thing.dtype != object:
+        yield name, f"array {thing.shape} {_digest(thing.astype(np.float64).tobytes())}"
+    elif isinstance(thing, list | tuple) and len(thing) > _LONGEST_LIST:
+        yield (
+            name,
+            f"{len(thing)} items {_digest(repr([describe(item=x) for x in thing]).encode())}",
+        )
+    else:
+        parts = _parts(thing)
+        if not isinstance(thing, Mapping | list | tuple | functools.partial):
+            yield name, getattr(thing, "__name__", type(thing).__name__)
+        for key, part in parts.items():
+            yield from _walk(f"{name}.{key}", part)
+
+
+def _parts(thing: Any) -> Mapping[Any, Any]:
+    if isinstance(thing, Mapping):
+        return thing
+    if isinstance(thing, list | tuple):
+        return dict(enumerate(thing))
+    if isinstance(thing, functools.partial):
+        return {"function": thing.func, "args": thing.args, **thing.keywords}
+    if isinstance(thing, type):
+        return {}
+    if hasattr(thing, "describe_settings"):
+        return dict(thing.describe_settings())
+    if dataclasses.is_dataclass(thing):
+        return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+    return {}
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

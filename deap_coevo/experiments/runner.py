@@ -1,0 +1,134 @@
+"""Runs seeded trials on workers. Each is saved as it ends, and never run twice."""
+
+import contextlib
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ..core.workers import process_map
+from ..engine.settings import Settings, refuse_changes
+from .progress import progress_bar
+from .store import Record, Store
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One seeded run of one cell of an experiment.
+
+    Attributes:
+        cell: Names the runs that differ only in their seed.
+        settings: All that the result depends on, apart from the seed.
+        work: A function that pickles. It gets the seed and a path for a checkpoint, and
+            returns data for JSON.
+        generations: The most that it runs.
+        cost: Its rough time relative to other trials, to order them and to forecast.
+    """
+
+    cell: str
+    seed: int
+    settings: Settings
+    work: Callable[[int, Path], dict[str, Any]]
+    generations: int
+    cost: float = 1.0
+
+    @property
+    def name(self) -> str:
+        """The stem of this trial's files."""
+        return f"{self.cell}-{self.seed}"
+
+
+@dataclass(frozen=True)
+class Results:
+    """The finished runs among those asked for, and each failed one's traceback by name."""
+
+    records: list[Record]
+    failures: dict[str, str]
+
+
+@contextlib.contextmanager
+def claim(folder: str | Path) -> Iterator[Store]:
+    """Hold a folder for one command, so that two cannot mix their runs in it."""
+    store = Store(Path(folder).expanduser().resolve())
+    lock = _lock(store, "folder")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(
+            f"another command is using {folder}; wait for it, or use another folder"
+        ) from None
+    try:
+        yield store
+    finally:
+        lock.release()
+
+
+def run_trials(
+    store: Store,
+    experiment: Settings,
+    trials: Sequence[Trial],
+    workers: int | None,
+    warm_up: Callable[[], object],
+) -> Results:
+    """Run the trials that the store lacks. `experiment` must match every run already there.
+
+    `warm_up` compiles the kernels here, once, before the workers need them.
+    """
+    stored = store.records()
+    settings = {trial.cell: trial.settings for trial in trials}
+    for record in stored:
+        refuse_changes(
+            f"the folder {store.folder} holds a run that",
+            record["experiment"] | record["settings"],
+            experiment | settings.get(record["cell"], record["settings"]),
+            "Restore them, or use another folder.",
+        )
+    finished = {(record["cell"], record["seed"]) for record in stored}
+    pending = [trial for trial in trials if (trial.cell, trial.seed) not in finished]
+    pending.sort(key=lambda trial: -trial.cost)
+    errors = []
+    if pending:
+        warm_up()
+        with progress_bar(store, pending):
+            errors = process_map(partial(_attempt, store, experiment), pending, workers)
+
+    # SCOOP may run a task twice, so the disk has the last word.
+    by_key = {(record["cell"], record["seed"]): record for record in store.records()}
+    return Results(
+        [by_key[trial.cell, trial.seed] for trial in trials if (trial.cell, trial.seed) in by_key],
+        {
+            trial.name: error
+            or f"its worker saved no result in {store.folder}; do all workers share that folder?"
+            for trial, error in zip(pending, errors, strict=True)
+            if (trial.cell, trial.seed) not in by_key
+        },
+    )
+
+
+def _attempt(store: Store, experiment: Settings, trial: Trial) -> str:
+    """Run a trial unless it is done. An error comes back as text, which SCOOP cannot garble."""
+    try:
+        with _lock(store, trial.name):
+            if not store.path(trial.name).exists():
+                checkpoint, start = store.path(trial.name, ".npz"), time.process_time()
+                result = trial.work(trial.seed, checkpoint)
+                result.setdefault("seconds", round(time.process_time() - start, 3))
+                fields = {"cell": trial.cell, "seed": trial.seed, "settings": trial.settings}
+                store.write(trial.name, experiment=experiment, **fields, result=result)
+                checkpoint.unlink(missing_ok=True)
+    except Exception as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # As numba reports Ctrl-C.
+            raise KeyboardInterrupt from None
+        return traceback.format_exc()
+    return ""
+
+
+def _lock(store: Store, name: str) -> filelock.BaseFileLock:
+    path = store.path(name, ".lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return filelock.FileLock(path)

@@ -1,0 +1,96 @@
+"""Juillé and Pollack's (1998) experiments with the ideal trainer."""
+
+import statistics
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core import checks
+from ..engine.run import Run
+from ..engine.settings import describe
+from . import presets
+from .runner import Results, Trial, run_trials
+from .store import Store
+from .verdicts import champion_rule
+
+COLUMNS = (
+    "size",
+    "gap",
+    "bin_width",
+    "seed",
+    "generations",
+    "score",
+    "strategy",
+    "champion",
+    "seconds",
+)
+_SNAPSHOTS = 200
+_SECONDS_BETWEEN_CHECKPOINTS = 5
+
+
+def run(
+    store: Store,
+    *,
+    size: int = 400,
+    gap: float = 0.8,
+    bin_width: int = 2,
+    runs: int = 1,
+    seed: int = 1,
+    generations: int = 5000,
+    workers: int | None = None,
+) -> Results:
+    """Run one configuration on `runs` successive seeds, and write `runs.csv`."""
+    runs, seed = checks.whole("runs", runs, 1, 100_000), checks.whole("seed", seed, 0)
+    generations = checks.whole("generations", generations)
+    configuration: dict[str, Any] = {"size": size, "gap": gap, "bin_width": bin_width}
+    problem, method = presets.juille_pollack(**configuration)
+    settings = describe(problem=problem, method=method)
+    work = partial(_trial, configuration, generations)
+    trials = [
+        Trial("ideal-trainer", seed + index, settings, work, generations) for index in range(runs)
+    ]
+    experiment = describe(
+        name="ideal-trainer", **configuration, first_seed=seed, generations=generations
+    )
+    results = run_trials(store, experiment, trials, workers, lambda: next(Run(problem, method, 0)))
+    store.write_csv(COLUMNS, (run["experiment"] | run | run["result"] for run in store.records()))
+    return results
+
+
+def _trial(
+    configuration: dict[str, Any], generations: int, seed: int, checkpoint: Path
+) -> dict[str, Any]:
+    run = Run(*presets.juille_pollack(**configuration), seed)
+    remaining = run.generations(generations, checkpoint, _SECONDS_BETWEEN_CHECKPOINTS)
+    history = run.log.setdefault("history", {"generation": [], "rules": [], "ics": []})
+    start = time.process_time() - run.log.get("seconds", 0)
+    for generation in remaining:
+        if (generations - run.completed) % max(1, generations // _SNAPSHOTS) == 0:
+            history["generation"].append(generation.number)
+            history["rules"].append(
+                np.bincount(generation.hosts.genomes.sum(axis=1, dtype=int), minlength=129).tolist()
+            )
+            history["ics"].append(np.bincount(generation.parasites.genomes, minlength=150).tolist())
+        run.log["seconds"] = time.process_time() - start
+    return {
+        **champion_rule(run),
+        "seconds": round(time.process_time() - start, 3),
+        "history": history,
+    }
+
+
+def report(results: Results) -> str:
+    """Return a table of the runs' champions."""
+    lines = [f"{'seed':>6}  accuracy  {'strategy':<16} champion"]
+    for record in results.records:
+        result = record["result"]
+        lines.append(
+            f"{record['seed']:>6}  {result['score']:8.4f}  {result['strategy']:<16} {result['champion']}"
+        )
+    if scores := [record["result"]["score"] for record in results.records]:
+        lines.append(f"Median {statistics.median(scores):.4f}, best {max(scores):.4f}.")
+    lines.append("Juillé and Pollack's best: 0.851 at size 400, and 0.860 at size 1000.")
+    return "\n".join(lines)

@@ -1,0 +1,49 @@
+"""Strings of bits as a species."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from .. import ca
+from ..core.arrays import ByteArray
+from ..core.contracts import Species
+
+STARTS = ("unbiased", "uniform-density", "zeros")
+
+
+@dataclass(frozen=True)
+class BitStrings(Species[ByteArray]):
+    """Rows of bits, with one-point crossover and a chance for each bit to flip.
+
+    `start` and `fresh` name the distributions of the first generation and of later draws.
+    """
+
+    length: int
+    flip: float
+    cxpb: float = 0.0
+    start: str = "unbiased"
+    fresh: str = "unbiased"
+    mutpb: float = 1.0
+
+    def draw(self, count: int, rng: Generator) -> ByteArray:
+        return self._sample(self.fresh, count, rng)
+
+    def create(self, count: int, rng: Generator) -> ByteArray:
+        return self._sample(self.start, count, rng)
+
+    def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
+        cuts = rng.integers(1, self.length, (len(genomes), 1))
+        keeps_head = rng.random((len(genomes), 1)) < 0.5
+        return genomes ^ (genomes ^ mates) * ((np.arange(self.length) < cuts) != keeps_head)
+
+    def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
+        flips = rng.choice(genomes.size, rng.binomial(genomes.size, self.flip), replace=False)
+        genomes.flat[flips] ^= 1
+        return genomes
+
+    def _sample(self, distribution: str, count: int, rng: Generator) -> ByteArray:
+        if distribution == "zeros":
+            return np.zeros((count, self.length), np.uint8)
+        sampler = ca.unbiased_ics if distribution == "unbiased" else ca.uniform_density_ics
+        return sampler(count, self.length, rng)

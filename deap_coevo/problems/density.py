@@ -1,0 +1,118 @@
+"""Density classification: cellular-automaton rules against initial configurations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from .. import ca
+from ..ca.ics import count_ones, odd_lattice_size
+from ..ca.rules import distinct, table_size
+from ..ca.simulation import step_limit
+from ..core import checks
+from ..core.arrays import BoolArray, ByteArray, FloatArray, IntArray, Losses
+from ..core.contracts import Outcomes, Problem, Species
+from .bits import STARTS, BitStrings
+
+
+@dataclass(frozen=True)
+class Densities(Species[IntArray]):
+    """A genome is a count of ones, and plays as a new IC with that count in each generation."""
+
+    cells: int
+
+    def draw(self, count: int, rng: Generator) -> IntArray:
+        return rng.integers(self.cells + 1, size=count)
+
+    def everything(self) -> IntArray:
+        return np.arange(self.cells + 1)
+
+    def express(self, genomes: IntArray, rng: Generator) -> ByteArray:
+        return ca.exact_density_ics(genomes, self.cells, rng)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DensityClassification(Problem):
+    """Find a rule that takes a ring of cells to its majority state. Defaults are Mitchell's.
+
+    Attributes:
+        cells: The size of the ring, an odd number.
+        radius: The rules' radius, from 1 to 3.
+        steps: The step limit, or None for twice `cells`.
+        cxpb: The chance that a rule is crossed.
+        rule_flip: The chance that each bit of a rule flips.
+        rule_start: The first rules: "unbiased", "uniform-density" or "zeros".
+        ic_genome: "cells", or "density" for a count of ones that yields a new IC each time.
+        ic_flip: The chance that each cell of an evolving IC flips.
+        ic_start: The first ICs of an evolving population, as for `rule_start`.
+        ic_fresh: ICs that are drawn afresh, as for `rule_start`.
+        bin_width: How many counts of ones share a difficulty label.
+        score_ics: The number of fresh unbiased ICs behind an objective score.
+    """
+
+    cells: int = 149
+    radius: int = 3
+    steps: int | None = None
+    cxpb: float = 0.0
+    rule_flip: float = 0.0016
+    rule_start: str = "unbiased"
+    ic_genome: str = "cells"
+    ic_flip: float = 0.0034
+    ic_start: str = "zeros"
+    ic_fresh: str = "uniform-density"
+    bin_width: int = 2
+    score_ics: int = 1000
+
+    def __post_init__(self) -> None:
+        cells = odd_lattice_size(self.cells)
+        checks.settle(
+            self,
+            cells=cells,
+            radius=checks.whole("radius", self.radius, 1, 3),
+            steps=None if self.steps is None else step_limit(self.steps, cells),
+            ic_genome=checks.choice("ic_genome", self.ic_genome, ("cells", "density")),
+            bin_width=checks.whole("bin_width", self.bin_width),
+            score_ics=checks.size("score_ics", self.score_ics),
+        )
+        for name in ("cxpb", "rule_flip", "ic_flip"):
+            checks.settle(self, **{name: checks.probability(name, getattr(self, name))})
+        for name in ("rule_start", "ic_start", "ic_fresh"):
+            checks.settle(self, **{name: checks.choice(name, getattr(self, name), STARTS)})
+
+    @cached_property
+    def hosts(self) -> BitStrings:
+        return BitStrings(table_size(self.radius), self.rule_flip, self.cxpb, self.rule_start)
+
+    @cached_property
+    def parasites(self) -> Species[Any]:
+        if self.ic_genome == "density":
+            return Densities(self.cells)
+        return BitStrings(self.cells, self.ic_flip, start=self.ic_start, fresh=self.ic_fresh)
+
+    def play(
+        self, hosts: ByteArray, parasites: ByteArray, opponents: IntArray | None, rng: Generator
+    ) -> Losses:
+        """A wrong answer loses 1."""
+        if opponents is None:
+            rules, copies = distinct(hosts)
+            right = ca.classify(rules, parasites, steps=self.steps)[copies]
+        else:
+            right = ca.classify(hosts, parasites, opponents, self.steps)
+        return (~right).view(np.uint8)
+
+    def payoffs(self, parasites: Outcomes, rng: Generator) -> Losses:
+        """A defeat pays the IC's distance from density one half, which limits virulence."""
+        return parasites.losses * ca.virulence(parasites.players)[:, None]  # type: ignore[arg-type]
+
+    def solved(self, losses: Losses) -> BoolArray:
+        return np.asarray(losses == 0)
+
+    def score(self, hosts: ByteArray, rng: Generator) -> FloatArray:
+        """Return the accuracy on fresh unbiased ICs."""
+        ics = ca.unbiased_ics(self.score_ics, self.cells, rng)
+        return np.asarray(self.solved(self.play(hosts, ics, None, rng)).mean(axis=1))
+
+    def difficulty(self, parasites: ByteArray, rng: Generator) -> IntArray:
+        return count_ones(parasites) // self.bin_width

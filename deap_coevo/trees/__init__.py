@@ -1,0 +1,6 @@
+"""DEAP trees, packed into arrays and evaluated by a compiled kernel."""
+
+from .forest import Forest
+from .primitives import arithmetic_pset, protected_div, random_constant
+
+__all__ = ["Forest", "arithmetic_pset", "protected_div", "random_constant"]

@@ -1,0 +1,67 @@
+"""Kernels on the shape of packed trees, which are lists of nodes in prefix order."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from .._native.jit import kernel
+from ..core.arrays import FloatArray, IntArray
+
+Codes = NDArray[np.uint16]
+
+
+@kernel
+def subtree_sizes(codes: Codes, arities: IntArray, roots: IntArray, ends: IntArray) -> IntArray:
+    """Return the size of the subtree at each root, or -1 if it is still open at its end."""
+    sizes = np.empty_like(roots)
+    for tree in range(len(roots)):
+        node, missing = roots[tree], 1
+        while missing and node < ends[tree]:
+            missing += arities[codes[np.uintp(node)]] - 1
+            node += 1
+        sizes[tree] = -1 if missing else node - roots[tree]
+    return sizes
+
+
+@kernel
+def copy_spans(
+    codes: Codes,
+    values: FloatArray,
+    starts: IntArray,
+    sizes: IntArray,
+    new_codes: Codes,
+    new_values: FloatArray,
+    new_starts: IntArray,
+) -> None:
+    """Copy runs of nodes from one store to another."""
+    for span in range(len(starts)):
+        source, destination = np.uintp(starts[span]), np.uintp(new_starts[span])
+        for offset in range(np.uintp(sizes[span])):
+            new_codes[destination + offset] = codes[source + offset]
+        for offset in range(np.uintp(sizes[span])):
+            new_values[destination + offset] = values[source + offset]
+
+
+@kernel
+def grow(
+    count: int, height: int, functions: int, arities: IntArray, rng: Generator
+) -> tuple[Codes, IntArray]:
+    """Return the codes and sizes of random trees. Codes below `functions` are functions."""
+    codes = np.empty(count * (2 ** (height + 1) - 1), np.uint16)
+    sizes = np.empty(count, np.intp)
+    depths = np.empty(height + 2, np.intp)
+    node = 0
+    for tree in range(count):
+        start, pending, depths[0] = node, 1, 0
+        while pending:
+            pending -= 1
+            depth = depths[pending]
+            low = functions if depth == height else 0
+            high = functions if depth == 0 else len(arities)
+            codes[node] = low + int(rng.random() * (high - low))
+            for _ in range(arities[codes[node]]):
+                depths[pending] = depth + 1
+                pending += 1
+            node += 1
+        sizes[tree] = node - start
+    return codes[:node], sizes

@@ -1,0 +1,172 @@
+"""Many DEAP trees, packed into arrays and evaluated without `gp.compile`."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, overload
+
+import numpy as np
+from deap import gp
+from numpy.typing import ArrayLike
+
+from ..core import checks
+from ..core.arrays import FloatArray, IntArray
+from . import _evaluation, _structure
+from ._structure import Codes
+from .vocabulary import Vocabulary
+
+_NODE_EVALUATIONS_A_CALL = 10**9  # Ctrl-C waits for a kernel call.
+
+
+class Forest:
+    """A sequence of trees over one primitive set.
+
+    `forest[i]` is a new `PrimitiveTree`, and `forest[indices]` a new forest. Tree i is the
+    `sizes[i]` nodes from `starts[i]` in `codes` and `values`, which forests share and
+    never change.
+    """
+
+    def __init__(self, individuals: Iterable[gp.PrimitiveTree], pset: gp.PrimitiveSetTyped) -> None:
+        trees = list(individuals)
+        for index, tree in enumerate(trees):
+            if not isinstance(tree, list):
+                raise TypeError(f"individuals[{index}] must be a PrimitiveTree, got {tree!r}")
+        vocabulary = Vocabulary(pset)
+        codes, values = vocabulary.encode(list(itertools.chain.from_iterable(trees)))
+        self._hold(vocabulary, codes, values, np.fromiter(map(len, trees), np.intp, len(trees)))
+        self.check()
+
+    @classmethod
+    def packed(
+        cls,
+        vocabulary: Vocabulary,
+        codes: Codes,
+        values: FloatArray,
+        sizes: IntArray,
+        starts: IntArray | None = None,
+    ) -> "Forest":
+        """Wrap arrays without checking them. Without `starts`, the trees lie end to end."""
+        forest = cls.__new__(cls)
+        forest._hold(vocabulary, codes, values, sizes, starts)
+        return forest
+
+    def _hold(
+        self,
+        vocabulary: Vocabulary,
+        codes: Codes,
+        values: FloatArray,
+        sizes: IntArray,
+        starts: IntArray | None = None,
+    ) -> None:
+        self.vocabulary, self.codes, self.values, self.sizes = vocabulary, codes, values, sizes
+        self.starts = np.cumsum(sizes) - sizes if starts is None else starts
+
+    def check(self) -> None:
+        """Refuse a list of nodes that is not exactly one tree."""
+        broken = np.flatnonzero(self.subtree_sizes(np.zeros_like(self.sizes)) != self.sizes)
+        if len(broken):
+            raise ValueError(f"tree {broken[0]} is malformed: its nodes do not make one whole tree")
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __iter__(self) -> Iterator[gp.PrimitiveTree]:
+        return (self[index] for index in range(len(self)))
+
+    @overload
+    def __getitem__(self, index: IntArray | slice) -> "Forest": ...
+
+    @overload
+    def __getitem__(self, index: int) -> Any: ...
+
+    def __getitem__(self, index: int | IntArray | slice) -> Any:
+        starts, sizes = np.array(self.starts[index]), np.array(self.sizes[index])
+        if sizes.ndim:
+            return Forest.packed(
+                self.vocabulary, self.codes, self.values, sizes.ravel(), starts.ravel()
+            )
+        span = slice(starts, starts + sizes)
+        nodes = map(self.vocabulary.decode, self.codes[span].tolist(), self.values[span].tolist())
+        return gp.PrimitiveTree(nodes)
+
+    def __setitem__(self, sites: IntArray, trees: "Forest") -> None:
+        if not isinstance(trees, Forest) or trees.vocabulary.kinds != self.vocabulary.kinds:
+            raise TypeError("only a Forest over the same primitive set can replace trees")
+        kept, added, added_starts = (
+            self.sizes.copy(),
+            np.zeros_like(self.sizes),
+            np.zeros_like(self.sizes),
+        )
+        kept[sites], added[sites], added_starts[sites] = 0, trees.sizes, trees.starts
+        joined = join((self, self.starts, kept), (trees, added_starts, added))
+        self._hold(self.vocabulary, joined.codes, joined.values, joined.sizes, joined.starts)
+
+    def compact(self) -> "Forest":
+        """Return the same trees end to end, in arrays of their own."""
+        return join((self, self.starts, self.sizes))
+
+    def subtree_sizes(self, nodes: IntArray) -> IntArray:
+        """Return the size of the subtree at one node of each tree."""
+        ends = self.starts + self.sizes
+        return _structure.subtree_sizes(
+            self.codes, self.vocabulary.arities, self.starts + nodes, ends
+        )
+
+    def evaluate(self, points: ArrayLike, cases: ArrayLike | None = None) -> FloatArray:
+        """Return each tree's output on all (P, arguments) `points`, as (T, P).
+
+        With `cases`, (T, k) indices into `points`, each tree gets its own, giving (T, k).
+        """
+        return self._run(self._points(points), cases, np.empty(0))
+
+    def errors(
+        self, points: ArrayLike, targets: ArrayLike, cases: ArrayLike | None = None
+    ) -> FloatArray:
+        """Return the absolute errors of `evaluate`. A non-finite output errs infinitely."""
+        rows, wanted = self._points(points), _floats("targets", targets)
+        if wanted.shape != (len(rows),):
+            raise ValueError(f"targets must have shape ({len(rows)},), got {wanted.shape}")
+        return self._run(rows, cases, wanted)
+
+    def _points(self, points: ArrayLike) -> FloatArray:
+        rows, arguments = _floats("points", points), len(self.vocabulary.pset.arguments)
+        if rows.ndim == 1 and arguments == 1:
+            rows = rows.reshape(-1, 1)
+        if rows.ndim != 2 or rows.shape[1] != arguments:
+            raise ValueError(f"points must have shape (P, {arguments}), got {rows.shape}")
+        return rows
+
+    def _run(self, points: FloatArray, cases: ArrayLike | None, targets: FloatArray) -> FloatArray:
+        if cases is None:
+            table, results = np.empty((0, 0), np.intp), np.empty((len(self), len(points)))
+        else:
+            table = checks.index_table("cases", cases, len(self), len(points))
+            results = np.empty(table.shape)
+        if results.size:
+            batch = max(1, _NODE_EVALUATIONS_A_CALL // (results.shape[1] * int(self.sizes.max())))
+            for first in range(0, len(self), batch):
+                some = slice(first, first + batch)
+                trees = self.codes, self.values, self.starts[some], self.sizes[some]
+                _evaluation.evaluate(
+                    *trees, self.vocabulary.actions, points, table[some], targets, results[some]
+                )
+        return results
+
+
+def join(*pieces: tuple[Forest, IntArray, IntArray]) -> Forest:
+    """Build each new tree from one span of nodes in every (forest, starts, sizes) piece."""
+    sizes = np.sum([spans for _, _, spans in pieces], axis=0)
+    total = sizes.sum()
+    joined = Forest.packed(
+        pieces[0][0].vocabulary, np.empty(total, np.uint16), np.empty(total), sizes
+    )
+    cursors = joined.starts
+    for forest, starts, spans in pieces:
+        _structure.copy_spans(
+            forest.codes, forest.values, starts, spans, joined.codes, joined.values, cursors
+        )
+        cursors = cursors + spans
+    return joined
+
+
+def _floats(name: str, values: ArrayLike) -> FloatArray:
+    return np.require(checks.numeric(name, values), np.float64, ["C", "W", "A", "E"])

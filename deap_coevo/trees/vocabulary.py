@@ -1,0 +1,113 @@
+"""The kinds of node in a primitive set, numbered so that trees can be held in arrays."""
+
+import numbers
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from deap import gp
+
+from ..core.arrays import FloatArray
+from ._evaluation import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
+from ._structure import Codes
+from .primitives import protected_div
+
+# By identity: a function is never taken for another that has the same name.
+_ACTIONS = (
+    (operator.add, ADD),
+    (np.add, ADD),
+    (operator.sub, SUB),
+    (np.subtract, SUB),
+    (operator.mul, MUL),
+    (np.multiply, MUL),
+    (protected_div, DIV),
+)
+_MOST_KINDS = 60_000
+
+
+class Vocabulary:
+    """A code for each kind of node: functions first, then terminals, then any other number.
+
+    `actions`, `arities` and `values` are indexed by code.
+    """
+
+    def __init__(self, pset: gp.PrimitiveSetTyped) -> None:
+        if not isinstance(pset, gp.PrimitiveSetTyped):
+            raise TypeError(f"pset must be a gp.PrimitiveSet, got {pset!r}")
+        if len(pset.mapping) > _MOST_KINDS:
+            raise ValueError(
+                f"pset has {len(pset.mapping):,} kinds of node; the limit is {_MOST_KINDS:,}"
+            )
+        self.pset = pset
+        self._arguments = {name: index for index, name in enumerate(pset.arguments)}
+        self.kinds = sorted(
+            pset.mapping.values(), key=lambda kind: not isinstance(kind, gp.Primitive)
+        )
+        self.functions = sum(isinstance(kind, gp.Primitive) for kind in self.kinds)
+        self.literal = len(self.kinds)
+        self._codes = {kind.name: code for code, kind in enumerate(self.kinds)}
+        meanings = [*map(self._meaning, self.kinds), (CONSTANT, 0.0)]
+        self.actions = np.array([action for action, _ in meanings], np.intp)
+        self.values = np.array([value for _, value in meanings], np.float64)
+        self.arities = np.where(self.actions < CONSTANT, 2, 0).astype(np.intp)
+
+    def encode(self, nodes: Sequence[Any]) -> tuple[Codes, FloatArray]:
+        """Return the code and the constant value of each node."""
+        # Most nodes are the set's own objects, which numpy can find by identity.
+        known = np.fromiter(map(id, self.kinds), np.intp, len(self.kinds))
+        order = np.argsort(known)
+        identities = np.fromiter(map(id, nodes), np.intp, len(nodes))
+        codes = order.take(np.searchsorted(known, identities, sorter=order), mode="clip")
+        values = self.values[codes]
+        others = np.flatnonzero(known[codes] != identities)
+        if len(others):
+            codes[others], values[others] = zip(
+                *(self._read(nodes[at]) for at in others.tolist()), strict=True
+            )
+        return codes.astype(np.uint16), values
+
+    def decode(self, code: int, value: float) -> Any:
+        """Return the DEAP node for a code and its value."""
+        if code == self.literal:
+            return gp.Terminal(value, False, self.pset.ret)
+        kind = self.kinds[code]
+        if not isinstance(kind, type):
+            return kind
+        constant: Any = object.__new__(kind)  # Its initializer would draw from `random`.
+        constant.value = value
+        return constant
+
+    def _read(self, node: Any) -> tuple[int, float]:
+        """Encode a constant, or a copy of one of the set's nodes."""
+        code = self._codes.get(getattr(node, "name", None), self.literal)
+        if isinstance(node, gp.Terminal) and not isinstance(node.value, str):
+            return code, _number(node.name, node.value)
+        if code == self.literal or self.arities[code] != node.arity:
+            raise ValueError(
+                f"the node {getattr(node, 'name', node)!r} is not in the primitive set"
+            )
+        return code, self.values[code]
+
+    def _meaning(self, kind: Any) -> tuple[int, float]:
+        if isinstance(kind, gp.Primitive):
+            for function, action in _ACTIONS:
+                if self.pset.context.get(kind.name) is function and kind.arity == 2:
+                    return action, 0.0
+            raise ValueError(
+                f"Forest cannot run the primitive {kind.name!r}; it runs operator.add, operator.sub, "
+                "operator.mul and deap_coevo.trees.protected_div, each of two arguments"
+            )
+        if isinstance(kind, type):
+            return CONSTANT, 0.0
+        if not isinstance(kind.value, str):
+            return CONSTANT, _number(kind.name, kind.value)
+        if kind.value in self._arguments:
+            return ARGUMENT + self._arguments[kind.value], 0.0
+        return CONSTANT, _number(kind.name, self.pset.context.get(kind.name))
+
+
+def _number(name: str, value: Any) -> float:
+    if not isinstance(value, float | numbers.Real):
+        raise TypeError(f"the terminal {name!r} must be a real number, got {value!r}")
+    return float(value)
