@@ -1,1 +1,92 @@
-"""Coevolution for DEAP."""
+"""Coevolution for DEAP: spatial populations, resource sharing and fast kernels."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .core.contracts import Problem, Species, UnsupportedError
+from .core.method import Method, Side
+from .core.topology import Topology, moore, ring, small_world, von_neumann
+from .engine import methods
+from .engine.generation import Generation
+from .engine.run import Run
+from .toolbox.algorithms import eaCoevolution
+from .toolbox.grid import Grid
+from .toolbox.operators import (
+    entropyFitness,
+    evalLocal,
+    selLocal,
+    selLocalRank,
+    selRank,
+    sharedFitness,
+    varLocal,
+)
+from .toolbox.pieces import toolboxes
+from .toolbox.problem import ToolboxProblem
+from .toolbox.tree_operators import cxSubtree, mutNode
+
+if TYPE_CHECKING:
+    from . import ca, problems, trees
+    from .experiments import presets
+    from .toolbox.parasite_operators import (
+        evalVirulence,
+        initExactDensity,
+        initUniformDensity,
+        mutLatticeStep,
+    )
+
+__all__ = [
+    "Generation",
+    "Grid",
+    "Method",
+    "Problem",
+    "Run",
+    "Side",
+    "Species",
+    "ToolboxProblem",
+    "Topology",
+    "UnsupportedError",
+    "ca",
+    "cxSubtree",
+    "eaCoevolution",
+    "entropyFitness",
+    "evalLocal",
+    "evalVirulence",
+    "initExactDensity",
+    "initUniformDensity",
+    "methods",
+    "moore",
+    "mutLatticeStep",
+    "mutNode",
+    "presets",
+    "problems",
+    "ring",
+    "selLocal",
+    "selLocalRank",
+    "selRank",
+    "sharedFitness",
+    "small_world",
+    "toolboxes",
+    "trees",
+    "varLocal",
+    "von_neumann",
+]
+
+_MODULES = {
+    "ca": ".ca",
+    "problems": ".problems",
+    "trees": ".trees",
+    "presets": ".experiments.presets",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import what needs numba on first use, so that toolbox scripts start quickly."""
+    if name in _MODULES:
+        return importlib.import_module(_MODULES[name], __name__)
+    if name in __all__:
+        return getattr(importlib.import_module(".toolbox.parasite_operators", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

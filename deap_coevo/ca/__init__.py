@@ -1,11 +1,11 @@
 """One-dimensional binary cellular automata, and the density-classification task."""
 
 from .ics import exact_density_ics, unbiased_ics, uniform_density_ics, virulence
+from .labels import Strategy, in_particle_band, strategies, strategy
 from .performance import accuracy, accuracy_by_density, best_rule
 from .published import PUBLISHED
 from .rules import from_wolfram, parse_rule, to_hex, to_wolfram
 from .simulation import classify, spacetime
-from .labels import Strategy, in_particle_band, strategies, strategy
 
 __all__ = [
     "PUBLISHED",

@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,15 @@ def index_table(name: str, table: ArrayLike, rows: int, pool: int) -> IntArray:
     if array.ndim != 2 or len(array) != rows:
         raise ValueError(f"{name} must have shape ({rows}, k), got {array.shape}")
     return below(name, array, pool)
+
+
+def labels(name: str, values: Iterable[Hashable]) -> IntArray:
+    """Accept any hashable labels, and number them in order of appearance."""
+    codes: dict[Hashable, int] = {}
+    try:
+        return np.array([codes.setdefault(value, len(codes)) for value in values], np.intp)
+    except TypeError as error:
+        raise TypeError(f"{name} must give labels such as numbers or strings ({error})") from None
 
 
 def settle(instance: object, **fields: object) -> None:

@@ -1,7 +1,7 @@
 """What the generation loop asks of a problem. It never looks inside a genome."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -71,6 +71,10 @@ class Species(ABC, Generic[G]):
     def individual(self, genomes: G, site: int) -> Any:
         """Return one genome as a new DEAP individual."""
         return Individual(np.ravel(genomes[np.array([site])]).tolist())
+
+    def genomes(self, individuals: Sequence[Any]) -> G:
+        """Undo `individual`, for several at once."""
+        return np.array(individuals)  # type: ignore[return-value]
 
     @property
     def selector(self) -> Callable[..., list[Any]] | None:

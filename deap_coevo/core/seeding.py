@@ -34,14 +34,18 @@ def stream(seed: int, *key: int) -> Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
-@contextlib.contextmanager
-def seeded_globals(source: int | Generator) -> Iterator[None]:
-    """Seed `random` and `numpy.random` for users' code, and put their state back afterwards."""
-    seed = int(source.integers(2**63)) if isinstance(source, Generator) else source
-    python_state, numpy_state = random.getstate(), np.random.get_state()
+def seed_globals(seed: int) -> None:
+    """Seed `random` and `numpy.random`, from which users' code draws."""
     random.seed(seed)
     # Both are Mersenne Twisters, so the same key would give them the same numbers.
     np.random.seed([random.getrandbits(32), random.getrandbits(32)])
+
+
+@contextlib.contextmanager
+def seeded_globals(source: int | Generator) -> Iterator[None]:
+    """Seed `random` and `numpy.random` for a while, and put their state back afterwards."""
+    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
+    seed_globals(int(source.integers(2**63)) if isinstance(source, Generator) else source)
     try:
         yield
     finally:

@@ -44,6 +44,15 @@ class ByRank:
         tickets = (values == winning[:, None]) + rng.random(table.shape)
         return np.asarray(table[rows, tickets.argmax(axis=1)])
 
+    def picks(self, fitness: FloatArray, count: int, rng: Generator) -> IntArray:
+        """Return `count` winners of the whole population, without a table of that size."""
+        order = np.argsort(fitness, kind="stable")
+        ascending = fitness[order]
+        winning = ascending[-1 - self.ranks(count, len(fitness), rng)]
+        return order[
+            rng.integers(ascending.searchsorted(winning), ascending.searchsorted(winning, "right"))
+        ]
+
 
 def stock_winners(
     select: Callable[..., list[Any]], individuals: Sequence[Any], table: IntArray, rng: Generator

@@ -43,8 +43,12 @@ class Generation:
         self.measurements["scores"] += len(scores)
         return scores
 
+    def scored(self) -> Cohort:
+        """Return the hosts with their objective scores as their fitness."""
+        direction = np.sign(self.hosts[0].fitness.weights[0])
+        return Cohort(self.hosts.species, self.hosts.genomes, nan_last(direction * self.scores()))
+
     def champion(self) -> Any:
         """Return the host with the best objective score, with that score as its fitness."""
-        direction = np.sign(self.hosts[0].fitness.weights[0])
-        scored = Cohort(self.hosts.species, self.hosts.genomes, nan_last(direction * self.scores()))
+        scored = self.scored()
         return scored[int(scored.fitness.argmax())]

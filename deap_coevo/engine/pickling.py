@@ -15,25 +15,26 @@ from ..core.arrays import ByteArray
 
 
 class _Pickler(pickle.Pickler):
-    def persistent_id(self, thing: Any) -> tuple[str, str] | None:
+    def persistent_id(self, thing: Any) -> tuple[str, str, int] | None:
         if isinstance(thing, creator.MetaCreator):
-            return "creator class", thing.__name__
+            return "creator class", thing.__name__, 0
         if isinstance(thing, gp.MetaEphemeral):
-            return "ephemeral constant", thing.name
+            return "ephemeral constant", thing.name, _ephemerals(thing.name).index(thing)
         return None
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(io.BytesIO(data))
-        ephemerals = {each.name: each for each in gp.MetaEphemeral.cache.values()}
-        self._classes = {"creator class": vars(creator), "ephemeral constant": ephemerals}
-
-    def persistent_load(self, reference: tuple[str, str]) -> Any:
-        kind, name = reference
-        if name not in self._classes[kind]:
+    def persistent_load(self, reference: tuple[str, str, int]) -> Any:
+        kind, name, age = reference
+        namesakes = [getattr(creator, name, None)] if kind == "creator class" else _ephemerals(name)
+        if not any(namesakes):
             raise ValueError(f"the checkpoint holds the {kind} {name!r}; create it before loading")
-        return self._classes[kind][name]
+        return namesakes[min(age, len(namesakes) - 1)]
+
+
+def _ephemerals(name: str) -> list[Any]:
+    """Return the classes of this name in all primitive sets, the newest first."""
+    return [each for each in reversed(gp.MetaEphemeral.cache.values()) if each.name == name]
 
 
 def dumps(thing: object) -> ByteArray:
@@ -45,4 +46,4 @@ def dumps(thing: object) -> ByteArray:
 
 def loads(data: ByteArray) -> Any:
     """Undo `dumps`. This can run any code that the data holds."""
-    return _Unpickler(data.tobytes()).load()
+    return _Unpickler(io.BytesIO(data.tobytes())).load()

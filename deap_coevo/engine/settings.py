@@ -39,12 +39,10 @@ def _walk(name: str, thing: Any) -> Iterator[tuple[str, Any]]:
     elif thing is None or isinstance(thing, bool | int | float | str):
         yield name, thing
     elif isinstance(thing, np.ndarray) and thing.dtype != object:
-        yield name, f"array {thing.shape} {_digest(thing.astype(np.float64).tobytes())}"
+        canonical = thing.astype("<f8") if thing.dtype.kind in "biuf" else thing
+        yield name, f"array {thing.shape} {_digest(canonical.tobytes())}"
     elif isinstance(thing, list | tuple) and len(thing) > _LONGEST_LIST:
-        yield (
-            name,
-            f"{len(thing)} items {_digest(repr([describe(item=x) for x in thing]).encode())}",
-        )
+        yield name, f"{len(thing)} items {_digest(repr(list(map(_summary, thing))).encode())}"
     else:
         parts = _parts(thing)
         if not isinstance(thing, Mapping | list | tuple | functools.partial):
@@ -67,6 +65,10 @@ def _parts(thing: Any) -> Mapping[Any, Any]:
     if dataclasses.is_dataclass(thing):
         return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
     return {}
+
+
+def _summary(item: Any) -> Any:
+    return item if type(item) in (int, float, str) else describe(item=item)
 
 
 def _digest(data: bytes) -> str:

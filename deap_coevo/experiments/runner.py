@@ -11,10 +11,13 @@ from typing import Any
 
 import filelock
 
-from ..core.workers import process_map
+from ..core import checks
+from ..core.workers import process_map, worker_count
 from ..engine.settings import Settings, refuse_changes
 from .progress import progress_bar
 from .store import Record, Store
+
+_MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,12 @@ class Results:
     failures: dict[str, str]
 
 
+def seeds(first: int, runs: int) -> range:
+    """Return the seeds of a cell's runs, so that asking for more only adds to them."""
+    first = checks.whole("seed", first, 0)
+    return range(first, first + checks.whole("runs", runs, 1, _MOST_RUNS))
+
+
 @contextlib.contextmanager
 def claim(folder: str | Path) -> Iterator[Store]:
     """Hold a folder for one command, so that two cannot mix their runs in it."""
@@ -79,7 +88,7 @@ def run_trials(
 
     `warm_up` compiles the kernels here, once, before the workers need them.
     """
-    stored = store.records()
+    workers, stored = worker_count(workers), store.records()
     settings = {trial.cell: trial.settings for trial in trials}
     for record in stored:
         refuse_changes(

@@ -12,9 +12,9 @@ from ..core import checks
 from ..engine.run import Run
 from ..engine.settings import describe
 from . import presets
-from .runner import Results, Trial, run_trials
+from .runner import Results, Trial, run_trials, seeds
 from .store import Store
-from .verdicts import champion_rule
+from .verdicts import champion
 
 COLUMNS = (
     "size",
@@ -43,14 +43,13 @@ def run(
     workers: int | None = None,
 ) -> Results:
     """Run one configuration on `runs` successive seeds, and write `runs.csv`."""
-    runs, seed = checks.whole("runs", runs, 1, 100_000), checks.whole("seed", seed, 0)
     generations = checks.whole("generations", generations)
     configuration: dict[str, Any] = {"size": size, "gap": gap, "bin_width": bin_width}
     problem, method = presets.juille_pollack(**configuration)
     settings = describe(problem=problem, method=method)
     work = partial(_trial, configuration, generations)
     trials = [
-        Trial("ideal-trainer", seed + index, settings, work, generations) for index in range(runs)
+        Trial("ideal-trainer", each, settings, work, generations) for each in seeds(seed, runs)
     ]
     experiment = describe(
         name="ideal-trainer", **configuration, first_seed=seed, generations=generations
@@ -76,7 +75,7 @@ def _trial(
             history["ics"].append(np.bincount(generation.parasites.genomes, minlength=150).tolist())
         run.log["seconds"] = time.process_time() - start
     return {
-        **champion_rule(run),
+        **champion(run),
         "seconds": round(time.process_time() - start, 3),
         "history": history,
     }

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from .. import ca
-from ..core.arrays import ByteArray
 from ..core.seeding import Stream, stream
 from ..engine.generation import Generation
 from ..engine.run import Run
@@ -24,12 +23,7 @@ def induction_verdict(run: Run, generations: int) -> dict[str, Any]:
         streak = streak + 1 if has_perfect_host(generation) else 0
         if streak == STREAK:
             break
-    champion = generation.champion()
-    return {
-        "success": streak == STREAK,
-        "score": champion.fitness.values[0],
-        "champion": str(champion),
-    }
+    return {"success": streak == STREAK, **champion(run)}
 
 
 def has_perfect_host(generation: Generation) -> bool:
@@ -56,15 +50,26 @@ def density_verdict(run: Run, generations: int) -> dict[str, Any]:
     rules = generation.hosts.genomes
     strict = bool(ca.in_particle_band(rules).any())
     success = strict or ca.Strategy.PARTICLE in ca.strategies(rules)
-    return {"success": success, "strict": strict, **champion_rule(run)}
+    return {"success": success, "strict": strict, **champion(run)}
 
 
-def champion_rule(run: Run) -> dict[str, Any]:
-    """Race the last generation's rules, and score the winner on other ICs."""
-    problem = run.problem
-    assert isinstance(problem, DensityClassification) and run.latest is not None
+def champion(run: Run) -> dict[str, Any]:
+    """Describe the last generation's best host, and the work that it took.
+
+    CA rules are raced, and the winner is scored on other ICs.
+    """
+    problem, last = run.problem, run.latest
+    assert last is not None
+    spent = {"generations": run.completed, "evaluations": last.evaluations}
+    if not isinstance(problem, DensityClassification):
+        best = last.champion()
+        return {**spent, "score": best.fitness.values[0], "champion": str(best)}
     rng = stream(run.seed, Stream.VERDICT)
-    rules: ByteArray = run.latest.hosts.genomes
-    rule = ca.best_rule(rules, cells=problem.cells, steps=problem.steps, seed=rng)
+    rule = ca.best_rule(last.hosts.genomes, cells=problem.cells, steps=problem.steps, seed=rng)
     score = ca.accuracy(rule, SCORING_ICS, cells=problem.cells, steps=problem.steps, seed=rng)
-    return {"score": score.rate, "champion": ca.to_hex(rule), "strategy": ca.strategy(rule)}
+    return {
+        **spent,
+        "score": score.rate,
+        "champion": ca.to_hex(rule),
+        "strategy": ca.strategy(rule),
+    }

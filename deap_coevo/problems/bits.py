@@ -1,11 +1,14 @@
 """Strings of bits as a species."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from .. import ca
+from ..core import checks
 from ..core.arrays import ByteArray
 from ..core.contracts import Species
 
@@ -41,6 +44,9 @@ class BitStrings(Species[ByteArray]):
         flips = rng.choice(genomes.size, rng.binomial(genomes.size, self.flip), replace=False)
         genomes.flat[flips] ^= 1
         return genomes
+
+    def genomes(self, individuals: Sequence[Any]) -> ByteArray:
+        return checks.below("individuals", individuals, 2, np.uint8)
 
     def _sample(self, distribution: str, count: int, rng: Generator) -> ByteArray:
         if distribution == "zeros":

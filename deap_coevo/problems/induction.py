@@ -77,8 +77,7 @@ class FunctionInduction(Problem):
         self, hosts: Forest, parasites: IntArray, opponents: IntArray | None, rng: Generator
     ) -> Losses:
         """The loss is the absolute error, and infinite for a non-finite output."""
-        indices = checks.below("parasites", parasites, SIDE)
-        cases = indices[:, 0] * SIDE + indices[:, 1]
+        cases = _cases(parasites)
         if opponents is None:
             return hosts.errors(self.points[cases], self.targets[cases])
         return hosts.errors(self.points, self.targets, cases[opponents])
@@ -89,6 +88,15 @@ class FunctionInduction(Problem):
     def score(self, hosts: Forest, rng: Generator) -> FloatArray:
         """Return the share of all 676 cases that each host solves."""
         return np.asarray(self.solved(hosts.errors(self.points, self.targets)).mean(axis=1))
+
+    def difficulty(self, parasites: IntArray, rng: Generator) -> IntArray:
+        """No order of difficulty is known, so each case is a label of its own."""
+        return _cases(parasites)
+
+
+def _cases(parasites: IntArray) -> IntArray:
+    indices = checks.below("parasites", parasites, SIDE)
+    return indices[:, 0] * SIDE + indices[:, 1]
 
 
 # One for all instances, since trees with constants are equal only within one set.

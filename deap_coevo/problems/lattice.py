@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from ..core.arrays import IntArray
 from ..core.contracts import Species
@@ -24,8 +25,13 @@ class LatticePoints(Species[IntArray]):
         return np.indices((self.side,) * self.dimensions).reshape(self.dimensions, -1).T.copy()
 
     def mutate(self, genomes: IntArray, rng: Generator) -> IntArray:
-        """Step one index up or down. A step off the lattice is not taken."""
-        rows, axes = np.arange(len(genomes)), rng.integers(self.dimensions, size=len(genomes))
-        stepped = genomes[rows, axes] + 2 * rng.integers(2, size=len(genomes)) - 1
-        genomes[rows, axes] = stepped.clip(0, self.side - 1)
-        return genomes
+        return step(genomes, 0, self.side - 1, rng)
+
+
+def step(points: IntArray, low: ArrayLike, up: ArrayLike, rng: Generator) -> IntArray:
+    """Move one index of each point up or down. A step past `low` or `up` is not taken."""
+    count, dimensions = points.shape
+    points[np.arange(count), rng.integers(dimensions, size=count)] += (
+        2 * rng.integers(2, size=count) - 1
+    )
+    return np.asarray(np.clip(points, low, up))

@@ -1,6 +1,6 @@
 """Trees as a species, varied without being unpacked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,6 +71,9 @@ class Trees(Species[Forest]):
         tree = genomes[site]
         tree.fitness = Fitness()
         return tree
+
+    def genomes(self, individuals: Sequence[Any]) -> Forest:
+        return Forest(individuals, self.vocabulary.pset)
 
     def pack(self, genomes: Forest) -> dict[str, NDArray[Any]]:
         trees = genomes.compact()

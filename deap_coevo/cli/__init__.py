@@ -1,0 +1,5 @@
+"""The `deap-coevo` command."""
+
+from .main import main
+
+__all__ = ["main"]

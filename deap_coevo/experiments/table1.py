@@ -1,0 +1,142 @@
+"""Table 1 of Mitchell (2006): six methods on two tasks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..core import checks
+from ..core.estimate import Estimate
+from ..engine.run import Run
+from ..engine.settings import describe
+from .presets import GENERATIONS, MITCHELL_METHODS, TASKS, mitchell
+from .runner import Results, Trial, run_trials, seeds
+from .store import Record, Store
+from .verdicts import density_verdict, induction_verdict
+
+COLUMNS = (
+    "task",
+    "method",
+    "seed",
+    "success",
+    "generations",
+    "score",
+    "champion",
+    "seconds",
+    "strict",
+    "strategy",
+    "evaluations",
+)
+SIGNIFICANCE = 0.05
+
+
+def _by_cell(**tasks: Sequence[Any]) -> dict[tuple[str, str], Any]:
+    return {
+        (task, method): value
+        for task, values in tasks.items()
+        for method, value in zip(MITCHELL_METHODS, values, strict=True)
+    }
+
+
+_PAPER = _by_cell(
+    induction=[(39, 50), (0, 50), (7, 50), (3, 50), (6, 50), (0, 50)],
+    ca=[(20, 30), (0, 20), (0, 30), (0, 20), (0, 20), (0, 30)],
+)
+_ROUGH_SECONDS = _by_cell(induction=[1, 1.5, 2, 2, 4, 4], ca=[9, 9, 12, 25, 35, 30])
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One method on one task. `strict` counts CA runs that reach the chapter's 0.72."""
+
+    task: str
+    method: str
+    paper: Estimate
+    ours: Estimate
+    strict: int | None
+
+    @property
+    def differs(self) -> bool:
+        """Whether Fisher's exact test tells our rate from the paper's."""
+        return self.ours.fisher_p(self.paper) < SIGNIFICANCE
+
+
+def run(
+    store: Store,
+    *,
+    tasks: Iterable[str] = TASKS,
+    methods: Iterable[str] = MITCHELL_METHODS,
+    runs: int | None = None,
+    seed: int = 1,
+    generations: int | None = None,
+    workers: int | None = None,
+) -> Results:
+    """Run each cell on successive seeds, and write `runs.csv` with every run in the store.
+
+    `runs` and `generations` default to the paper's.
+    """
+    chosen_tasks = {checks.choice("task", task, TASKS) for task in tasks}
+    chosen_methods = {checks.choice("method", method, MITCHELL_METHODS) for method in methods}
+    generations = None if generations is None else checks.whole("generations", generations)
+    trials = []
+    for (task, method), (_, paper_runs) in _PAPER.items():
+        if task in chosen_tasks and method in chosen_methods:
+            length = generations or GENERATIONS[task]
+            problem, composition = mitchell(task, method)
+            settings = describe(problem=problem, method=composition, generations=length)
+            work, cost = partial(_trial, task, method, length), _ROUGH_SECONDS[task, method]
+            trials += [
+                Trial(f"{task}-{method}", each, settings, work, length, cost)
+                for each in seeds(seed, paper_runs if runs is None else runs)
+            ]
+
+    def warm_up() -> None:
+        for task in chosen_tasks:
+            list(Run(*mitchell(task, "spatial-evolution"), seed=0).generations(2))[-1].scores()
+
+    experiment = describe(name="table1", first_seed=seed, generation_limit=generations)
+    results = run_trials(store, experiment, trials, workers, warm_up)
+    rows = [record["result"] | {"seed": record["seed"]} for record in store.records()]
+    store.write_csv(
+        COLUMNS, sorted(rows, key=lambda row: list(_PAPER).index((row["task"], row["method"])))
+    )
+    return results
+
+
+def _trial(task: str, method: str, generations: int, seed: int, checkpoint: Path) -> dict[str, Any]:
+    run = Run(*mitchell(task, method), seed)
+    verdict = (density_verdict if task == "ca" else induction_verdict)(run, generations)
+    return {"task": task, "method": method, **verdict}
+
+
+def cells(records: Sequence[Record]) -> list[Cell]:
+    """Count the successes of every cell that has a finished run."""
+    table = []
+    for (task, method), paper in _PAPER.items():
+        if runs := [record["result"] for record in records if record["cell"] == f"{task}-{method}"]:
+            ours = Estimate(sum(run["success"] for run in runs), len(runs))
+            strict = sum(run["strict"] for run in runs) if task == "ca" else None
+            table.append(Cell(task, method, Estimate(*paper), ours, strict))
+    return table
+
+
+def report(table: Sequence[Cell]) -> str:
+    """Return the table as text."""
+    row = "{:<10} {:<23} {:>11} {:>13} {:<1} {:>12} {:>7}"
+    lines = [row.format("task", "method", "paper", "ours", "", "95% interval", "strict")]
+    for cell in table:
+        paper, ours = (
+            f"{each.successes}/{each.trials} {each.rate:4.0%}" for each in (cell.paper, cell.ours)
+        )
+        interval = "{:.0%} to {:.0%}".format(*cell.ours.interval())
+        strict = "" if cell.strict is None else f"{cell.strict}/{cell.ours.trials}"
+        lines.append(
+            row.format(cell.task, cell.method, paper, ours, "*" * cell.differs, interval, strict)
+        )
+    lines.append(
+        f"\n* differs from the paper (Fisher's exact test, p < {SIGNIFICANCE}). The intervals are Wilson's."
+    )
+    if any(cell.strict is not None for cell in table):
+        lines.append("strict: runs with a rule in the paper's particle band, 0.72 on 149 cells.")
+    return "\n".join(line.rstrip() for line in lines)

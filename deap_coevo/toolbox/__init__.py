@@ -1,0 +1,1 @@
+"""The DEAP face: grids, operators, and toolboxes as a problem."""

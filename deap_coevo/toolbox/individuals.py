@@ -1,0 +1,102 @@
+"""Reading and copying users' individuals."""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from deap import creator
+from numpy.typing import NDArray
+
+from ..core.arena import nan_last
+from ..core.arrays import FloatArray
+
+Clone = Callable[[Any], Any]
+Individuals = NDArray[np.object_]
+_IMMUTABLE = frozenset({bool, int, float, complex, str, bytes, np.float64, np.int64})
+
+
+def as_array(individuals: Sequence[Any]) -> Individuals:
+    """Return an array of the individuals themselves, not of their genes."""
+    return np.fromiter(individuals, object, len(individuals))
+
+
+def direction(name: str, individual: Any) -> float:
+    """Return 1 if an individual's one objective is maximized, and -1 if it is minimized."""
+    weights = getattr(getattr(individual, "fitness", None), "weights", None)
+    if weights is None:
+        raise TypeError(
+            f"{name} need a fitness, and a {type(individual).__name__} has none; "
+            "make their class with creator.create(..., fitness=...)"
+        )
+    if len(weights) != 1:
+        raise ValueError(
+            f"{name} have a multi-objective fitness, weights={weights}, but one value is needed"
+        )
+    if not weights[0]:
+        raise ValueError(f"{name} have the fitness weight 0, which gives no direction")
+    return 1.0 if weights[0] > 0 else -1.0
+
+
+def read_fitness(individuals: Sequence[Any]) -> FloatArray:
+    """Return each individual's fitness, such that more is better."""
+    direction("the individuals", individuals[0])
+    require_evaluated(individuals)
+    return nan_last(np.array([each.fitness.wvalues[0] for each in individuals], np.float64))
+
+
+def require_evaluated(individuals: Sequence[Any]) -> None:
+    """Refuse to select among individuals that have no fitness."""
+    for index, individual in enumerate(individuals):
+        if not individual.fitness.valid:
+            raise ValueError(f"individual {index} has no valid fitness; call evalLocal first")
+
+
+def deep_copy(individual: Any) -> Any:
+    """Return what `copy.deepcopy` does, several times faster for a plain list of numbers."""
+    kind = type(individual)
+    if (
+        isinstance(kind, creator.MetaCreator)
+        and kind.__bases__ == (list,)
+        and kind.reduce_args[2].keys() == vars(individual).keys() == {"fitness"}
+        and _IMMUTABLE.issuperset(map(type, individual))
+    ):
+        twin: Any = list.__new__(kind)
+        twin.extend(individual)
+        twin.fitness = individual.fitness.__deepcopy__({})
+        return twin
+    return copy.deepcopy(individual)
+
+
+def cloner(toolbox: Any) -> Clone:
+    """Return the toolbox's `clone`, made safe for any individual."""
+    own = getattr(toolbox, "clone", copy.deepcopy)
+    if getattr(own, "func", own) is copy.deepcopy:
+        return deep_copy
+
+    def clone(individual: Any) -> Any:
+        fitness = individual.fitness
+        unevaluated = not fitness.valid
+        if unevaluated:  # A clone that copies `fitness.values` fails without them.
+            fitness.values = (0.0,) * len(fitness.weights)
+        try:
+            twin = own(individual)
+        finally:
+            if unevaluated:
+                del fitness.values
+        if twin is individual:
+            raise ValueError("clone must return a copy, but returned the individual itself")
+        if getattr(twin, "fitness", fitness) is fitness:
+            twin.fitness = copy.deepcopy(fitness)
+        return twin
+
+    return clone
+
+
+def distinct(individuals: Iterable[Any], clone: Clone, taken: Iterable[Any] = ()) -> list[Any]:
+    """Replace by a clone each individual that repeats an earlier one, or is in `taken`."""
+    seen, result = set(map(id, taken)), []
+    for individual in individuals:
+        result.append(clone(individual) if id(individual) in seen else individual)
+        seen.add(id(individual))
+    return result

@@ -1,0 +1,135 @@
+"""Operators for a hand-written loop, as thin faces over the engine's own parts.
+
+Like DEAP's, they take their randomness from `random`, so `random.seed(n)` fixes them.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import checks, fitness, pairing
+from ..core.arena import Arena, nan_last, store_fitness
+from ..core.arrays import BoolArray, FloatArray, IntArray
+from ..core.breeding import Brood, breed, other_members
+from ..core.seeding import generator
+from ..core.selection import ByRank, stock_winners
+from .grid import Grid, require_grid
+from .individuals import as_array, deep_copy, distinct, read_fitness, require_evaluated
+from .problem import ToolboxProblem
+from .species import ToolboxSpecies
+
+
+def evalLocal(hosts: Grid, parasites: Grid, htoolbox: Any, ptoolbox: Any) -> int:
+    """Give every individual a new fitness, and return the number of games.
+
+    A host gets its mean value against the parasites of its neighborhood, and a parasite
+    its value against the host at its own site. An individual that stands at several
+    sites is replaced by clones, so that each site has a fitness of its own.
+    """
+    shapes = require_grid("hosts", hosts).shape, require_grid("parasites", parasites).shape
+    if shapes[0] != shapes[1]:
+        raise ValueError(
+            f"hosts and parasites must have one shape, got {shapes[0]} and {shapes[1]}"
+        )
+    problem = ToolboxProblem(htoolbox, ptoolbox, 0, 0, hosts=hosts, parasites=parasites)
+    arena = Arena(problem, as_array(hosts), as_array(parasites), generator())
+    games = pairing.Neighbors(hosts.topology)(arena)
+    results = (
+        fitness.mean_loss(arena, games),
+        fitness.mean_payoff(arena, pairing.home_host(arena, games)),
+    )
+    hosts[:] = distinct(hosts, problem.hosts.clone)
+    parasites[:] = distinct(parasites, problem.parasites.clone, taken=hosts)
+    for grid, values in zip((hosts, parasites), results, strict=True):
+        for individual, value in zip(grid, nan_last(values).tolist(), strict=True):
+            store_fitness(individual, value)
+    return arena.evaluations
+
+
+def selLocalRank(individuals: Grid, pressure: float = 0.5) -> Grid:
+    """Give each site to the r-th best of its neighborhood with probability 0.5^r.
+
+    `pressure` replaces the 0.5. An individual that wins again is copied.
+    """
+    grid = require_grid("individuals", individuals)
+    return _winners(
+        grid, ByRank(pressure).winners(read_fitness(grid), grid.topology.table, generator())
+    )
+
+
+def selLocal(individuals: Grid, select: Callable[..., list[Any]], **arguments: Any) -> Grid:
+    """Give each site to the winner of `select(neighborhood, 1, **arguments)`, any DEAP selector."""
+    grid = require_grid("individuals", individuals)
+    require_evaluated(grid)
+    candidates = distinct(grid, deep_copy)
+    for site, candidate in enumerate(candidates):
+        if any(
+            value != value for value in candidate.fitness.wvalues
+        ):  # NaN would win some comparisons.
+            candidates[site] = deep_copy(candidate)
+            candidates[site].fitness.wvalues = tuple(nan_last(np.array(candidate.fitness.wvalues)))
+
+    def select_one(members: list[Any], count: int) -> list[Any]:
+        return select(members, count, **arguments)
+
+    return _winners(grid, stock_winners(select_one, candidates, grid.topology.table, generator()))
+
+
+def _winners(grid: Grid, sites: IntArray) -> Grid:
+    return Grid(distinct(as_array(grid)[sites], deep_copy), grid.topology)
+
+
+def selRank(individuals: Sequence[Any], k: int, pressure: float = 0.5) -> list[Any]:
+    """Select `k` times, each time the r-th best with probability 0.5^r.
+
+    Like DEAP's selectors, it returns references, so clone them before any change.
+    """
+    checks.size("the number of individuals", len(individuals))
+    picks = ByRank(pressure).picks(read_fitness(individuals), checks.whole("k", k, 0), generator())
+    return [individuals[pick] for pick in picks.tolist()]
+
+
+def varLocal(population: Grid, toolbox: Any, cxpb: float, mutpb: float) -> Grid:
+    """Cross each site with a neighbor with probability `cxpb`, then mutate it with `mutpb`.
+
+    As with `varAnd`, the result is all new objects. None keeps a fitness, since even an
+    unchanged individual will meet other opponents.
+    """
+    grid, rng = require_grid("population", population), generator()
+    species = ToolboxSpecies("toolbox", toolbox, cxpb, mutpb)
+    species.check("vary")
+    brood = Brood.of(np.arange(len(grid)), other_members(grid.topology.table, rng))
+    offspring = distinct(breed(species, as_array(grid), brood, rng), species.clone, taken=grid)
+    for individual in offspring:
+        del individual.fitness.values
+    return Grid(offspring, grid.topology)
+
+
+def sharedFitness(solved: ArrayLike) -> FloatArray:
+    """Split each parasite's unit of credit among the hosts that solve it. More is better.
+
+    `solved` is (hosts, parasites) booleans. Rosin and Belew (1997).
+    """
+    return fitness.shared_fitness(_solved(solved))
+
+
+def entropyFitness(solved: ArrayLike, difficulty: Sequence[Hashable]) -> FloatArray:
+    """Return the ideal trainer's credit for each parasite. More is better.
+
+    Each host's unit of credit is split among the parasites that defeat it, by how far the
+    host is from guessing on parasites with the same `difficulty` label, which may be any
+    hashable value. `solved` is (hosts, parasites) booleans. Juillé and Pollack (1998).
+    """
+    table, labels = _solved(solved), checks.labels("difficulty", difficulty)
+    if len(labels) != table.shape[1]:
+        raise ValueError(f"{table.shape[1]} parasites need as many labels, got {len(labels)}")
+    return fitness.entropy_fitness(table, labels) if table.size else np.zeros(len(labels))
+
+
+def _solved(solved: ArrayLike) -> BoolArray:
+    table = checks.below("solved", solved, 2, np.bool_)
+    if table.ndim != 2:
+        raise ValueError(f"solved must have shape (hosts, parasites), got {table.shape}")
+    return table
