@@ -50,7 +50,7 @@ def encode_ring(ring: ByteArray, starts: IntArray, rows: int, lanes: int, code: 
 
 @inlined
 def _merge(bits: int, chosen: ByteArray, rest: ByteArray) -> ByteArray:
-    return (chosen & bits) | (rest & (255 - bits))
+    return (chosen & bits) | (rest & (255 - bits))  # type: ignore[return-value]
 
 
 @inlined

@@ -47,7 +47,8 @@ def parse_rules(rules: Sequence[RuleLike] | RuleLike) -> ByteArray:
     tables = checks.below("rules", rules, 2, np.uint8)  # type: ignore[arg-type]
     if tables.ndim not in (1, 2) or tables.shape[-1] not in TABLE_SIZES:
         raise ValueError(
-            f"rules must have shape (R, 8), (R, 32) or (R, 128), for radius 1 to 3; got {tables.shape}"
+            f"rules must have shape (R, 128), or (R, 8) or (R, 32) at radius 1 or 2; "
+            f"got {tables.shape}"
         )
     return tables
 

@@ -38,11 +38,12 @@ class ByRank:
 
     def winners(self, fitness: FloatArray, table: IntArray, rng: Generator) -> IntArray:
         """Return one site from each row of `table`. Ties are broken afresh in each row."""
-        rows = np.arange(len(table))
         values = fitness[table]
-        winning = np.sort(values, axis=1)[rows, -1 - self.ranks(*table.shape, rng)]
-        tickets = (values == winning[:, None]) + rng.random(table.shape)
-        return np.asarray(table[rows, tickets.argmax(axis=1)])
+        ranks = self.ranks(len(table), table.shape[1], rng)
+        winning = np.sort(values, axis=1)[np.arange(len(table)), -1 - ranks]
+        tied = np.flatnonzero(values == winning[:, None])
+        counts = np.bincount(tied // table.shape[1], minlength=len(table))
+        return np.asarray(table.ravel()[tied[counts.cumsum() - 1 - rng.integers(counts)]])
 
     def picks(self, fitness: FloatArray, count: int, rng: Generator) -> IntArray:
         """Return `count` winners of the whole population, without a table of that size."""

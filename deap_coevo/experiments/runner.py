@@ -94,7 +94,7 @@ def run_trials(
         refuse_changes(
             f"the folder {store.folder} holds a run that",
             record["experiment"] | record["settings"],
-            experiment | settings.get(record["cell"], record["settings"]),
+            experiment | (settings.get(record["cell"]) or record["settings"]),
             "Restore them, or use another folder.",
         )
     finished = {(record["cell"], record["seed"]) for record in stored}

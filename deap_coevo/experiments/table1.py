@@ -134,9 +134,7 @@ def report(table: Sequence[Cell]) -> str:
         lines.append(
             row.format(cell.task, cell.method, paper, ours, "*" * cell.differs, interval, strict)
         )
-    lines.append(
-        f"\n* differs from the paper (Fisher's exact test, p < {SIGNIFICANCE}). The intervals are Wilson's."
-    )
+    lines.append(f"\n* differs from the paper by Fisher's exact test, p < {SIGNIFICANCE}.")
     if any(cell.strict is not None for cell in table):
         lines.append("strict: runs with a rule in the paper's particle band, 0.72 on 149 cells.")
     return "\n".join(line.rstrip() for line in lines)

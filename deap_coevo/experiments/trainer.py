@@ -83,12 +83,9 @@ def _trial(
 
 def report(results: Results) -> str:
     """Return a table of the runs' champions."""
-    lines = [f"{'seed':>6}  accuracy  {'strategy':<16} champion"]
-    for record in results.records:
-        result = record["result"]
-        lines.append(
-            f"{record['seed']:>6}  {result['score']:8.4f}  {result['strategy']:<16} {result['champion']}"
-        )
+    row = "{seed:>6}  {score:8.4f}  {strategy:<16} {champion}"
+    lines = ["  seed  accuracy  strategy         champion"]
+    lines += [row.format(seed=record["seed"], **record["result"]) for record in results.records]
     if scores := [record["result"]["score"] for record in results.records]:
         lines.append(f"Median {statistics.median(scores):.4f}, best {max(scores):.4f}.")
     lines.append("Juillé and Pollack's best: 0.851 at size 400, and 0.860 at size 1000.")

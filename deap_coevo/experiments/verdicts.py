@@ -29,7 +29,8 @@ def induction_verdict(run: Run, generations: int) -> dict[str, Any]:
 def has_perfect_host(generation: Generation) -> bool:
     """Return whether any tree solves all 676 cases."""
     problem, games = generation.problem, generation.hosts.outcomes
-    assert isinstance(problem, FunctionInduction) and games is not None
+    assert isinstance(problem, FunctionInduction)
+    assert games is not None
 
     def solvers(trees: Forest, cases: slice) -> Forest:
         errors = trees.errors(problem.points[cases], problem.targets[cases])

@@ -1,23 +1,18 @@
-"""The kernel that evaluates packed trees.
+"""The kernel that runs a program of trees over blocks of points."""
 
-A tree is first turned, without branches, into one instruction for each of its functions.
-Each instruction then runs over a block of points. All operands live in one scratch
-array: a row for each argument, a row for each depth of the stack, then the constants.
-"""
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._native.jit import inlined, kernel
 from .._native.simd import filled, load, store, where_equal
 from ..core.arrays import FloatArray, IntArray
+from ._programs import ADD, MUL, SUB, Lines
 
-# What a node does. Argument i has the action ARGUMENT + i.
-ADD, SUB, MUL, DIV, CONSTANT, ARGUMENT = range(6)
 _LANES = 4
 _UNIT = 3 * _LANES  # Nine points, the usual few, take one pass.
 _LONGEST_BLOCK = 29 * _UNIT  # Keeps a typical tree's rows in the first-level cache.
-_SCRATCH_ROWS_BUDGET = 2**21
+_SCRATCH_BUDGET = 2**19
 
 
 @inlined
@@ -41,48 +36,73 @@ def _div(left: FloatArray, right: FloatArray) -> FloatArray:
 
 
 @inlined
+def _locate(
+    operand: int, spot: int, scratch: FloatArray, values: FloatArray, start: int, width: int
+) -> tuple[int, int]:
+    """Return an operand's place and stride. A constant is one vector, read again and again."""
+    is_constant = operand >> 63
+    value = values[np.uintp(start + (~operand & is_constant))]
+    store(scratch, spot, filled(load(scratch, spot, _LANES), value))
+    return spot & is_constant | (2 * _LANES + operand * width) & ~is_constant, _LANES & ~is_constant
+
+
+@inlined
 def _sweep(
-    operation, scratch: FloatArray, left: int, right: int, out: int, width: int, constants: int
+    operation: Callable[[FloatArray, FloatArray], FloatArray],
+    scratch: FloatArray,
+    left: tuple[int, int],
+    right: tuple[int, int],
+    out: int,
+    width: int,
 ) -> None:
-    """Apply one operation along a block. A constant is one vector, read again and again."""
-    left_step, right_step = _LANES * (left < constants), _LANES * (right < constants)
-    end = out + width
+    (left_at, left_step), (right_at, right_step), end = left, right, out + width
     while True:
         for _ in range(_UNIT // _LANES):
-            store(
-                scratch, out, operation(load(scratch, left, _LANES), load(scratch, right, _LANES))
-            )
-            left, right, out = left + left_step, right + right_step, out + _LANES
+            result = operation(load(scratch, left_at, _LANES), load(scratch, right_at, _LANES))
+            store(scratch, out, result)
+            left_at, right_at, out = left_at + left_step, right_at + right_step, out + _LANES
         if out >= end:
             return
 
 
 @inlined
-def _run(program: IntArray, length: int, scratch: FloatArray, width: int, constants: int) -> None:
-    for line in range(np.uintp(length)):
-        action, left, right, out = (
-            program[line, 0],
-            program[line, 1],
-            program[line, 2],
-            program[line, 3],
-        )
+def _run(
+    lines: Lines,
+    first: int,
+    end: int,
+    scratch: FloatArray,
+    values: FloatArray,
+    start: int,
+    width: int,
+) -> None:
+    for line in range(np.uintp(first), np.uintp(end)):
+        action, out = lines[line, 0], 2 * _LANES + lines[line, 3] * width
+        left = _locate(lines[line, 1], 0, scratch, values, start, width)
+        right = _locate(lines[line, 2], _LANES, scratch, values, start, width)
         if action == ADD:
-            _sweep(_add, scratch, left, right, out, width, constants)
+            _sweep(_add, scratch, left, right, out, width)
         elif action == SUB:
-            _sweep(_sub, scratch, left, right, out, width, constants)
+            _sweep(_sub, scratch, left, right, out, width)
         elif action == MUL:
-            _sweep(_mul, scratch, left, right, out, width, constants)
+            _sweep(_mul, scratch, left, right, out, width)
         else:
-            _sweep(_div, scratch, left, right, out, width, constants)
+            _sweep(_div, scratch, left, right, out, width)
+
+
+@inlined
+def _error(output: float, target: float) -> float:
+    error = abs(output - target)
+    return error if error < np.inf else np.inf
 
 
 @kernel
 def evaluate(
-    codes: NDArray[np.uint16],
+    lines: Lines,
+    ends: IntArray,
+    roots: IntArray,
+    rows: int,
     values: FloatArray,
     starts: IntArray,
-    sizes: IntArray,
-    actions: IntArray,
     points: FloatArray,
     cases: IntArray,
     targets: FloatArray,
@@ -92,76 +112,39 @@ def evaluate(
 
     An empty `cases` means all points.
     """
-    arguments, columns, longest = points.shape[1], results.shape[1], sizes.max()
-    rows = arguments + longest // 2 + 1
-    blocks = -(-columns // min(_LONGEST_BLOCK, max(_UNIT, _SCRATCH_ROWS_BUDGET // rows)))
+    columns = results.shape[1]
+    blocks = -(-columns // min(_LONGEST_BLOCK, max(_UNIT, _SCRATCH_BUDGET // rows)))
     width = -(-columns // (blocks * _UNIT)) * _UNIT
-    temporaries, constants = arguments * width, rows * width
-    buffer = np.zeros(constants + (longest + 2) * _LANES, np.float64)
+    # Two constants, the program's rows, and a row for a tree that is only a constant.
+    buffer = np.zeros(4 * _LANES + (rows + 1) * width)
     scratch = buffer[-np.intp(buffer.ctypes.data) % 64 // 8 :]
-    program = np.empty((longest, 4), np.intp)
-    stack = np.zeros(longest + 3, np.intp)
-    vector = load(scratch, 0, _LANES)
+    wanted = np.zeros(width)
 
     for first in range(0, columns, width):
-        count = np.uintp(min(width, columns - first))
+        begin, count, line = np.uintp(first), np.uintp(min(width, columns - first)), 0
         for tree in range(len(starts)):
             if len(cases) or tree == 0:
                 for column in range(count):
-                    point = (
-                        cases[tree, first + np.intp(column)]
-                        if len(cases)
-                        else first + np.intp(column)
-                    )
-                    for argument in range(arguments):
-                        scratch[np.uintp(argument * width) + column] = points[
-                            np.uintp(point), argument
-                        ]
+                    point = np.uintp(cases[tree, begin + column]) if len(cases) else begin + column
+                    for argument in range(points.shape[1]):
+                        at = np.uintp(2 * _LANES + argument * width) + column
+                        scratch[at] = points[point, argument]
+                    if len(targets):
+                        wanted[column] = targets[point]
 
-            length, top = 0, 1
-            for offset in range(sizes[tree] - 1, -1, -1):
-                node = np.uintp(starts[tree] + offset)
-                action = actions[codes[node]]
-                is_function = np.intp(action < CONSTANT)
-                line = np.uintp(length)
-                program[line, 0] = action
-                program[line, 1] = stack[np.uintp(top)]
-                program[line, 2] = stack[np.uintp(top - 1)]
-                top += 1 - 2 * is_function
-                own = constants + offset * _LANES
-                store(scratch, own, filled(vector, values[node]))
-                address = (
-                    -is_function & (temporaries + (top - 2) * width)
-                    | -np.intp(action == CONSTANT) & own
-                    | -np.intp(action > CONSTANT) & (action - ARGUMENT) * width
-                )
-                program[line, 3] = stack[np.uintp(top)] = address
-                length += is_function
-            if width == _UNIT:
-                _run(program, length, scratch, _UNIT, constants)
+            if width == _UNIT:  # Compiled apart, without loops.
+                _run(lines, line, ends[tree], scratch, values, starts[tree], _UNIT)
             else:
-                _run(program, length, scratch, width, constants)
+                _run(lines, line, ends[tree], scratch, values, starts[tree], width)
+            line = ends[tree]
 
-            root = np.uintp(stack[2])
-            if root >= constants:
-                scratch[temporaries : temporaries + width] = scratch[root]
-                root = np.uintp(temporaries)
-            begin = np.uintp(first)
-            if len(targets) == 0:
+            root = np.uintp(2 * _LANES + (roots[tree] if roots[tree] >= 0 else rows) * width)
+            if roots[tree] < 0:
+                for column in range(count):
+                    scratch[root + column] = values[starts[tree]]
+            if len(targets):
+                for column in range(count):
+                    results[tree, begin + column] = _error(scratch[root + column], wanted[column])
+            else:
                 for column in range(count):
                     results[tree, begin + column] = scratch[root + column]
-            elif len(cases):
-                for column in range(count):
-                    target = targets[np.uintp(cases[tree, begin + column])]
-                    results[tree, begin + column] = _error(scratch[root + column], target)
-            else:
-                for column in range(count):
-                    results[tree, begin + column] = _error(
-                        scratch[root + column], targets[begin + column]
-                    )
-
-
-@inlined
-def _error(output: float, target: float) -> float:
-    error = abs(output - target)
-    return error if error < np.inf else np.inf

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from ..core import checks
 from ..core.arrays import FloatArray, IntArray
-from . import _evaluation, _structure
+from . import _evaluation, _programs, _structure
 from ._structure import Codes
 from .vocabulary import Vocabulary
 
 _NODE_EVALUATIONS_A_CALL = 10**9  # Ctrl-C waits for a kernel call.
+_POINTS_TO_SHARE_SUBTREES = 100  # On fewer, finding a repeat costs more than computing it.
 
 
 class Forest:
@@ -141,14 +142,18 @@ class Forest:
         else:
             table = checks.index_table("cases", cases, len(self), len(points))
             results = np.empty(table.shape)
-        if results.size:
-            batch = max(1, _NODE_EVALUATIONS_A_CALL // (results.shape[1] * int(self.sizes.max())))
-            for first in range(0, len(self), batch):
-                some = slice(first, first + batch)
-                trees = self.codes, self.values, self.starts[some], self.sizes[some]
-                _evaluation.evaluate(
-                    *trees, self.vocabulary.actions, points, table[some], targets, results[some]
-                )
+        if not results.size:
+            return results
+        shares = cases is None and len(points) >= _POINTS_TO_SHARE_SUBTREES
+        translate = _programs.sharing_subtrees if shares else _programs.tree_by_tree
+        batch = max(1, _NODE_EVALUATIONS_A_CALL // (results.shape[1] * int(self.sizes.max())))
+        for first in range(0, len(self), batch):
+            some, actions = slice(first, first + batch), self.vocabulary.actions
+            starts, sizes = self.starts[some], self.sizes[some]
+            program = translate(self.codes, self.values, starts, sizes, actions, points.shape[1])
+            _evaluation.evaluate(
+                *program, self.values, starts, points, table[some], targets, results[some]
+            )
         return results
 
 

@@ -43,7 +43,7 @@ class Trees(Species[Forest]):
             own_trunk, genomes.sizes - span + mate_span, mates.sizes - mate_span + span
         )
         fits = sizes <= self.most_nodes
-        own, other = own_trunk & fits, ~own_trunk & fits
+        own, other = (own_trunk & fits).astype(np.intp), (~own_trunk & fits).astype(np.intp)
         end, mate_end = cut + span, mate_cut + mate_span
         return join(
             (genomes, genomes.starts, own * cut + ~fits * genomes.sizes),

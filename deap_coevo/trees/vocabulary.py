@@ -1,5 +1,6 @@
 """The kinds of node in a primitive set, numbered so that trees can be held in arrays."""
 
+import itertools
 import numbers
 import operator
 from collections.abc import Sequence
@@ -8,8 +9,9 @@ from typing import Any
 import numpy as np
 from deap import gp
 
+from ..core import checks
 from ..core.arrays import FloatArray
-from ._evaluation import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
+from ._programs import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
 from ._structure import Codes
 from .primitives import protected_div
 
@@ -47,25 +49,33 @@ class Vocabulary:
         self.functions = sum(isinstance(kind, gp.Primitive) for kind in self.kinds)
         self.literal = len(self.kinds)
         self._codes = {kind.name: code for code, kind in enumerate(self.kinds)}
+        self._codes_by_id = {id(kind): code for code, kind in enumerate(self.kinds)}
         meanings = [*map(self._meaning, self.kinds), (CONSTANT, 0.0)]
         self.actions = np.array([action for action, _ in meanings], np.intp)
         self.values = np.array([value for _, value in meanings], np.float64)
         self.arities = np.where(self.actions < CONSTANT, 2, 0).astype(np.intp)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.pset,)  # Identities do not survive copying.
+
     def encode(self, nodes: Sequence[Any]) -> tuple[Codes, FloatArray]:
         """Return the code and the constant value of each node."""
-        # Most nodes are the set's own objects, which numpy can find by identity.
-        known = np.fromiter(map(id, self.kinds), np.intp, len(self.kinds))
-        order = np.argsort(known)
-        identities = np.fromiter(map(id, nodes), np.intp, len(nodes))
-        codes = order.take(np.searchsorted(known, identities, sorter=order), mode="clip")
+        # Nearly every node is one of the set's own objects, or an instance of an ephemeral.
+        codes = self._by_identity(nodes)
         values = self.values[codes]
-        others = np.flatnonzero(known[codes] != identities)
-        if len(others):
-            codes[others], values[others] = zip(
-                *(self._read(nodes[at]) for at in others.tolist()), strict=True
-            )
-        return codes.astype(np.uint16), values
+        rest = np.flatnonzero(codes == self.literal)
+        codes[rest] = self._by_identity([type(nodes[at]) for at in rest.tolist()])
+        constants, rest = rest[codes[rest] != self.literal], rest[codes[rest] == self.literal]
+        values[constants] = checks.numeric(
+            "ephemeral constants", [nodes[at].value for at in constants.tolist()]
+        )
+        for at in rest.tolist():
+            codes[at], values[at] = self._read(nodes[at])
+        return codes, values
+
+    def _by_identity(self, things: Sequence[Any]) -> Codes:
+        codes = map(self._codes_by_id.get, map(id, things), itertools.repeat(self.literal))
+        return np.fromiter(codes, np.uint16, len(things))
 
     def decode(self, code: int, value: float) -> Any:
         """Return the DEAP node for a code and its value."""
@@ -95,8 +105,8 @@ class Vocabulary:
                 if self.pset.context.get(kind.name) is function and kind.arity == 2:
                     return action, 0.0
             raise ValueError(
-                f"Forest cannot run the primitive {kind.name!r}; it runs operator.add, operator.sub, "
-                "operator.mul and deap_coevo.trees.protected_div, each of two arguments"
+                f"Forest cannot run the primitive {kind.name!r}; it runs operator.add, "
+                "operator.sub, operator.mul and deap_coevo.trees.protected_div"
             )
         if isinstance(kind, type):
             return CONSTANT, 0.0

@@ -1,0 +1,125 @@
+"""Kernels that turn packed trees into a program: one line for each function to compute.
+
+A line is (action, left, right, out). `out` is a row of scratch space, where the first rows
+are the arguments. An operand is a row too, or ~i for the constant at node i of its tree.
+A program is its lines, where each tree's lines end, each tree's result as an operand, and
+the number of rows.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._native.jit import kernel
+from ..core.arrays import FloatArray, IntArray
+from ._structure import Codes
+
+# What a node does. Argument i has the action ARGUMENT + i.
+ADD, SUB, MUL, DIV, CONSTANT, ARGUMENT = range(6)
+Lines = NDArray[np.int32]
+Program = tuple[Lines, IntArray, IntArray, int]
+_SCRAMBLE = 0x2545F4914F6CDD1D
+
+
+@kernel
+def tree_by_tree(
+    codes: Codes,
+    values: FloatArray,
+    starts: IntArray,
+    sizes: IntArray,
+    actions: IntArray,
+    arguments: int,
+) -> Program:
+    """Translate each tree alone. No branch depends on a node, as it could not be predicted."""
+    lines = np.empty((sizes.sum() // 2 + 1, 4), np.int32)
+    ends, roots = np.empty_like(sizes), np.empty_like(sizes)
+    stack = np.zeros(sizes.max() + 2, np.intp)
+    line = deepest = 0
+    for tree in range(len(sizes)):
+        top, start = 1, starts[tree]
+        for offset in range(sizes[tree] - 1, -1, -1):
+            action = actions[codes[np.uintp(start + offset)]]
+            is_function = np.intp(action < CONSTANT)
+            at, row = np.uintp(line), arguments + top - 3
+            lines[at, 0], lines[at, 3] = action, row
+            lines[at, 1], lines[at, 2] = stack[np.uintp(top)], stack[np.uintp(top - 1)]
+            terminal = action - ARGUMENT - offset * (action == CONSTANT)
+            top += 1 - 2 * int(is_function)
+            stack[np.uintp(top)] = terminal + (-is_function & (row - terminal))
+            line, deepest = line + int(is_function), max(deepest, top)
+        ends[tree], roots[tree] = line, stack[2]
+    return lines, ends, roots, arguments + deepest
+
+
+@kernel
+def sharing_subtrees(
+    codes: Codes,
+    values: FloatArray,
+    starts: IntArray,
+    sizes: IntArray,
+    actions: IntArray,
+    arguments: int,
+) -> Program:
+    """Translate each distinct subtree once. In an evolved population, most are repeats."""
+    capacity = sizes.sum() // 2 + 1
+    lines = np.empty((capacity, 4), np.int32)
+    ends, roots = np.empty_like(sizes), np.empty_like(sizes)
+    bits = 1
+    while 1 << bits < 2 * capacity:
+        bits += 1
+    buckets = np.full(1 << bits, -1, np.int32)
+    keys = np.empty((capacity, 3), np.int64)
+    uses = np.zeros(arguments + capacity, np.intp)
+    constants = values.view(np.int64)
+    # Until the rows are dealt out, the result of line i is the operand `arguments + i`.
+    stack = np.empty(sizes.max() + 1, np.intp)
+    count = deepest = 0
+    for tree in range(len(sizes)):
+        top, start = 0, starts[tree]
+        for offset in range(sizes[tree] - 1, -1, -1):
+            action = actions[codes[np.uintp(start + offset)]]
+            if action >= CONSTANT:
+                stack[top] = action - ARGUMENT - offset * (action == CONSTANT)
+                top += 1
+                deepest = max(deepest, top)
+                continue
+            top -= 1
+            left, right = stack[top], stack[top - 1]
+            kind = 4 * action + 2 * (left < 0) + (right < 0)
+            left_key = constants[start + ~left] if left < 0 else left
+            right_key = constants[start + ~right] if right < 0 else right
+            mixed = ((left_key * _SCRAMBLE >> 7) + right_key + (kind << 40)) * _SCRAMBLE
+            bucket = np.intp(np.uint64(mixed) >> np.uint64(64 - bits))
+            while True:
+                line = buckets[bucket]
+                if line < 0 or (keys[line, 0], keys[line, 1], keys[line, 2]) == (
+                    kind,
+                    left_key,
+                    right_key,
+                ):
+                    break
+                bucket = (bucket + 1) & (len(buckets) - 1)
+            if line < 0:
+                line = buckets[bucket] = count
+                count += 1
+                keys[line, 0], keys[line, 1], keys[line, 2] = kind, left_key, right_key
+                lines[line, 0], lines[line, 1], lines[line, 2] = action, left, right
+                lines[line, 3] = arguments + top - 1
+                uses[max(left, 0)] += 1
+                uses[max(right, 0)] += 1
+            stack[top - 1] = arguments + line
+        ends[tree], roots[tree] = count, stack[0]
+        uses[max(stack[0], 0)] += 1
+
+    # A result with one use stays on the stack, and one with more gets a row of its own.
+    rows = arguments + deepest
+    for line in range(count):
+        if uses[arguments + line] > 1:
+            lines[line, 3] = rows
+            rows += 1
+        for side in (1, 2):
+            if lines[line, side] >= arguments:
+                lines[line, side] = lines[lines[line, side] - arguments, 3]
+    for tree in range(len(roots)):
+        if roots[tree] >= arguments:
+            roots[tree] = lines[roots[tree] - arguments, 3]
+    return lines, ends, roots, rows
