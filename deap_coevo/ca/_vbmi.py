@@ -26,6 +26,8 @@ def geometry(cells: int, lanes: int) -> tuple[int, int, IntArray, ByteArray]:
     for cell in range(3):
         source = (3 * lane + cell) % cells
         control += [source // 3, 1 << source % 3]
+    # As data, each mask makes a merge one instruction. LLVM turns a constant one into two.
+    control += [np.full(LANES, bits) for bits in (0x07, 0x38, 0x40, *_CELL_BITS[:2])]
     return 1, min(7, (3 * LANES - cells) // 6), 3 * lane, np.array(control, np.uint8)
 
 
@@ -42,15 +44,20 @@ def encode_ring(ring: ByteArray, starts: IntArray, rows: int, lanes: int, code: 
     low, middle, high = load(ring, 0, LANES), load(ring, LANES, LANES), load(ring, 2 * LANES, LANES)
     packed = filled(low, 0)
     for cell in range(3):
-        source = load(_SOURCES, cell * LANES, LANES)
+        source = _row(_SOURCES, cell)
         value = where_equal(source & 128, 0, lookup128(low, middle, source), lookup64(high, source))
         packed = packed | where_equal(value, 0, 0, _CELL_BITS[cell])
     store(code, 0, packed)
 
 
 @inlined
-def _merge(bits: int, chosen: ByteArray, rest: ByteArray) -> ByteArray:
-    return (chosen & bits) | (rest & (255 - bits))  # type: ignore[return-value]
+def _row(table: ByteArray, row: int) -> ByteArray:
+    return load(table, row * LANES, LANES)
+
+
+@inlined
+def _merge(bits: ByteArray, chosen: ByteArray, rest: ByteArray) -> ByteArray:
+    return rest ^ ((rest ^ chosen) & bits)
 
 
 @inlined
@@ -59,17 +66,19 @@ def advance(
 ) -> tuple[int, int]:
     """Step every slot, and return bit masks of the slots that are all 0 and all 1."""
     pitch = slots * LANES
-    next_lane, lane_after = load(control, 0, LANES), load(control, LANES, LANES)
+    next_lane, lane_after = _row(control, 0), _row(control, 1)
+    own_bits, near_bits, last_bit = _row(control, 8), _row(control, 9), _row(control, 10)
+    first_bits, second_bits = _row(control, 11), _row(control, 12)
     for _ in range(steps):
         for column in range(0, pitch, LANES):
             low, high = load(state, column, LANES), load(state, pitch + column, LANES)
             own = load(state, 2 * pitch + column, LANES)
             near, far = lookup64(own, next_lane), lookup64(own, lane_after)
-            eight = _merge(0x07, own, _merge(0x38, near, far))
+            eight = _merge(own_bits, own, _merge(near_bits, near, far))
             first = lookup128(low, high, eight)
             second = lookup128(low, high, shift_down(eight, 1))
-            third = lookup128(low, high, _merge(0x40, shift_up(far, 1), shift_down(eight, 2)))
-            cells = _merge(_CELL_BITS[0], first, _merge(_CELL_BITS[1], second, third))
+            third = lookup128(low, high, _merge(last_bit, shift_up(far, 1), shift_down(eight, 2)))
+            cells = _merge(first_bits, first, _merge(second_bits, second, third))
             store(state, 2 * pitch + column, cells)
 
     zeros = ones = 0
@@ -77,8 +86,8 @@ def advance(
         spoiled = load(state, 2 * pitch + slot * LANES, LANES)
         cells = filled(spoiled, 0)
         for cell in range(3):
-            source = lookup64(spoiled, load(control, (2 + 2 * cell) * LANES, LANES))
-            bit = load(control, (3 + 2 * cell) * LANES, LANES)
+            source = lookup64(spoiled, _row(control, 2 + 2 * cell))
+            bit = _row(control, 3 + 2 * cell)
             cells = cells | where_equal(source & bit, 0, 0, _CELL_BITS[cell])
         store(state, 2 * pitch + slot * LANES, cells)
         zeros |= (equal_lanes(cells, 0) == -1) << slot

@@ -16,7 +16,7 @@ G = TypeVar("G", bound=Genomes)
 
 
 class UnsupportedError(ValueError):
-    """A method needs something that its problem lacks."""
+    """A method or a checkpoint needs something that its problem lacks."""
 
 
 class Fitness(base.Fitness):

@@ -1,11 +1,13 @@
 """Checkpoints: a numpy archive with a JSON header. docs/formats.md lists its entries."""
 
+import contextlib
 import dataclasses
+import io
 import json
 import os
 import zipfile
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..core.arena import Cohort, Memory
 from ..core.breeding import Brood
-from ..core.contracts import Problem
+from ..core.contracts import Problem, UnsupportedError
 from ..core.method import Method
 from . import pickling
 from .files import atomic_write, check_format
@@ -39,10 +41,7 @@ def save(
         "measurements": generation.measurements,
         "memory": {side: list(getattr(memory, side)) for side in _SIDES},
     }
-    arrays = {
-        "header": _to_json(header),
-        "log": (pickling.dumps if problem.pickles else _to_json)(log),
-    }
+    arrays = {"log": (pickling.dumps if problem.pickles else _to_json)(log)}
     arrays |= _under("memory/arrays", memory.arrays)
     for side, brood in zip(_SIDES, generation.broods, strict=True):
         cohort = getattr(generation, side)
@@ -55,6 +54,7 @@ def save(
         raise TypeError(
             f"a checkpoint holds only arrays of numbers, but {objects[0]} holds objects"
         )
+    arrays["header"] = _to_json(header | {"entries": list(arrays)})
     with atomic_write(path) as file:
         np.savez(file, **arrays)  # type: ignore[arg-type]
 
@@ -70,6 +70,13 @@ def load(
         describe(problem=problem, method=method, seed=header["seed"] if seed is None else seed),
         "Restore them, or use another file.",
     )
+    with _blaming(path):
+        arrays = {name: arrays[name] for name in header["entries"]}
+        log = (pickling.loads if problem.pickles else _from_json)(arrays["log"])
+        return _generation(header, arrays, problem), log
+
+
+def _generation(header: dict[str, Any], arrays: Arrays, problem: Problem) -> Generation:
     memory = Memory(_within("memory/arrays", arrays))
     cohorts, broods = [], []
     for side in _SIDES:
@@ -79,7 +86,7 @@ def load(
         broods.append(Brood(**_within(f"{side}/brood", arrays)))
         for index, name in enumerate(header["memory"][side]):
             getattr(memory, side)[name] = species.unpack(_within(f"memory/{side}/{index}", arrays))
-    generation = Generation(
+    return Generation(
         number=header["number"],
         evaluations=header["evaluations"],
         hosts=cohorts[0],
@@ -90,7 +97,6 @@ def load(
         seed=header["seed"],
         measurements=Counter(header["measurements"]),
     )
-    return generation, (pickling.loads if problem.pickles else _from_json)(arrays["log"])
 
 
 def completed(path: str | os.PathLike[str]) -> int:
@@ -99,16 +105,26 @@ def completed(path: str | os.PathLike[str]) -> int:
 
 
 def _read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
-    with open(path, "rb") as file:
-        try:
-            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-            header = _from_json(arrays["header"])
-        except (zipfile.BadZipFile, KeyError, ValueError, EOFError, OSError) as error:
-            raise ValueError(
-                f"{path} is truncated, damaged or not a checkpoint ({error})"
-            ) from error
-    check_format(path, header, FORMAT)
+    with open(path, "rb") as file, _blaming(path), zipfile.ZipFile(file) as archive:
+        # Each entry is read to its end, which is when zipfile verifies its checksum.
+        arrays = {
+            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+            for name in archive.namelist()
+        }
+        header = _from_json(arrays["header"])
+        version = int(header["format"])
+    check_format(path, version, FORMAT)
     return header, arrays
+
+
+@contextlib.contextmanager
+def _blaming(path: object) -> Iterator[None]:
+    try:
+        yield
+    except (UnsupportedError, MemoryError):
+        raise
+    except Exception as error:  # A damaged archive can raise nearly anything.
+        raise ValueError(f"{path} is truncated, damaged or not a checkpoint ({error})") from error
 
 
 def _under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:

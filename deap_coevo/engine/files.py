@@ -3,9 +3,9 @@
 import contextlib
 import os
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 
 @contextlib.contextmanager
@@ -24,10 +24,10 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def check_format(path: object, header: Mapping[str, Any], supported: int) -> None:
+def check_format(path: object, version: int, supported: int) -> None:
     """Refuse a file that a later release wrote."""
-    if header["format"] > supported:
+    if version > supported:
         raise ValueError(
-            f"{path} has format version {header['format']}, and this release reads up to "
+            f"{path} has format version {version}, and this release reads up to "
             f"version {supported}; upgrade deap_coevo"
         )

@@ -12,6 +12,7 @@ import numpy as np
 from deap import creator, gp
 
 from ..core.arrays import ByteArray
+from ..core.contracts import UnsupportedError
 
 
 class _Pickler(pickle.Pickler):
@@ -28,7 +29,9 @@ class _Unpickler(pickle.Unpickler):
         kind, name, age = reference
         namesakes = [getattr(creator, name, None)] if kind == "creator class" else _ephemerals(name)
         if not any(namesakes):
-            raise ValueError(f"the checkpoint holds the {kind} {name!r}; create it before loading")
+            raise UnsupportedError(
+                f"the checkpoint holds the {kind} {name!r}; create it before loading"
+            )
         return namesakes[min(age, len(namesakes) - 1)]
 
 

@@ -64,6 +64,11 @@ def seeds(first: int, runs: int) -> range:
 def claim(folder: str | Path) -> Iterator[Store]:
     """Hold a folder for one command, so that two cannot mix their runs in it."""
     store = Store(Path(folder).expanduser().resolve())
+    if (store.folder / "runs.csv").exists() and not (store.folder / "runs").is_dir():
+        raise ValueError(
+            f"{folder} has a runs.csv without its runs, which would be lost; use another folder"
+        )
+    (store.folder / "runs").mkdir(parents=True, exist_ok=True)
     lock = _lock(store, "folder")
     try:
         lock.acquire(blocking=False)

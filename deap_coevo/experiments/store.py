@@ -65,7 +65,7 @@ def _read(path: Path) -> Record:
     except ValueError as error:
         raise damaged from error
     if isinstance(record, dict) and isinstance(record.get("format"), int):
-        check_format(path, record, FORMAT)
+        check_format(path, record["format"], FORMAT)
         if record.keys() >= _FIELDS:
             return record
     raise damaged

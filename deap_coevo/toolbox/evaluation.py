@@ -1,5 +1,6 @@
 """Calls users' evaluators through any map, in seeded blocks."""
 
+import contextlib
 import pickle
 import traceback
 from collections.abc import Callable, Iterable, Sequence
@@ -81,20 +82,19 @@ class Evaluator:
             raise ValueError(
                 f"{self.name} returned {len(values)} values for {len(columns[0])} pairs"
             )
-        try:
-            return np.array([float(value) for (value,) in values])
-        except (TypeError, ValueError):
-            return np.array([self._number(value) for value in values])
+        with contextlib.suppress(ValueError):  # Values of mixed forms are taken one by one.
+            array = np.array(values)
+            if array.dtype.kind in "biuf" and array.size == len(values):
+                return array.astype(np.float64).ravel()
+        return np.array([self._number(value) for value in values])
 
     def _number(self, value: Any) -> float:
-        try:
-            return float(
-                np.ravel(value).item() if isinstance(value, tuple | list | np.ndarray) else value
-            )
-        except (TypeError, ValueError):
+        items = np.ravel(np.array(value, object))
+        if len(items) != 1 or not hasattr(items[0], "__float__"):
             raise TypeError(
                 f"{self.name} must give one number, or a tuple of one, but gave {value!r:.80}"
-            ) from None
+            )
+        return float(items[0])
 
     def _attempt(self, task: tuple[int, Block]) -> tuple[int, FloatArray | _Failure]:
         calm_scoop()

@@ -48,7 +48,7 @@ class Vocabulary:
         )
         self.functions = sum(isinstance(kind, gp.Primitive) for kind in self.kinds)
         self.literal = len(self.kinds)
-        self._codes = {kind.name: code for code, kind in enumerate(self.kinds)}
+        self._codes = {_label(kind): code for code, kind in enumerate(self.kinds)}
         self._codes_by_id = {id(kind): code for code, kind in enumerate(self.kinds)}
         meanings = [*map(self._meaning, self.kinds), (CONSTANT, 0.0)]
         self.actions = np.array([action for action, _ in meanings], np.intp)
@@ -90,13 +90,11 @@ class Vocabulary:
 
     def _read(self, node: Any) -> tuple[int, float]:
         """Encode a constant, or a copy of one of the set's nodes."""
-        code = self._codes.get(getattr(node, "name", None), self.literal)
+        code = self._codes.get(_label(node), self.literal)
         if isinstance(node, gp.Terminal) and not isinstance(node.value, str):
             return code, _number(node.name, node.value)
         if code == self.literal or self.arities[code] != node.arity:
-            raise ValueError(
-                f"the node {getattr(node, 'name', node)!r} is not in the primitive set"
-            )
+            raise ValueError(f"the node {_label(node)!r} is not in the primitive set")
         return code, self.values[code]
 
     def _meaning(self, kind: Any) -> tuple[int, float]:
@@ -115,6 +113,12 @@ class Vocabulary:
         if kind.value in self._arguments:
             return ARGUMENT + self._arguments[kind.value], 0.0
         return CONSTANT, _number(kind.name, self.pset.context.get(kind.name))
+
+
+def _label(node: Any) -> str:
+    """Return what a node is called in a tree's text. A renamed argument keeps its old `name`."""
+    value = getattr(node, "value", None)
+    return value if isinstance(value, str) else str(getattr(node, "name", node))
 
 
 def _number(name: str, value: Any) -> float:

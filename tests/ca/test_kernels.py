@@ -1,0 +1,151 @@
+"""Each layout against a plain simulation.
+
+Without AVX-512 VBMI, that layout's two lookups are spelled out lane by lane, so its logic
+is tested on every CPU and its instructions only where they exist.
+"""
+
+import platform
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deap_coevo import ca
+from deap_coevo._native.jit import cpu_features
+from deap_coevo.ca import _scheduler, _vbmi
+from deap_coevo.ca.rules import widen
+from tests.support import reference
+from tests.support.processes import python
+
+LAYOUTS = {"wide": _scheduler.WIDE, "narrow": _scheduler.NARROW, "vbmi": _scheduler.VBMI}
+each_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 CPUs")
+
+
+def play(layout, rules, ics, opponents, steps):
+    majority = 2 * ics.sum(axis=1) > ics.shape[1]
+    return _scheduler.reaches(layout, widen(rules), ics, majority, opponents, steps)
+
+
+def sample(rng, radius, cells):
+    """Random rules rarely settle, so most of these are biased or near a good rule."""
+    size = 2 ** (2 * radius + 1)
+    rules = (rng.random((8, size)) < rng.random((8, 1))).astype(np.uint8)
+    rules[:4, [0, -1]] = 0, 1
+    if radius == 3:
+        rules[:3] = ca.parse_rule("coevolution2") ^ (rng.random((3, size)) < 0.01)
+    return rules, (rng.random((23, cells)) < rng.random((23, 1))).astype(np.uint8)
+
+
+@each_layout
+@given(st.integers(0, 2**32), st.integers(1, 3), st.integers(0, 160), st.integers(0, 200))
+def test_equals_a_plain_simulation(layout, seed, radius, half, steps):
+    rng, cells = np.random.default_rng(seed), 2 * half + 1
+    if layout is _scheduler.VBMI:
+        cells %= _vbmi.MOST_CELLS
+    rules, ics = sample(rng, radius, cells)
+    expected = np.array([reference.classify(rule, ics, steps) for rule in rules])
+    assert np.array_equal(play(layout, rules, ics, None, steps), expected)
+    opponents = rng.integers(len(ics), size=(len(rules), 9))
+    assert np.array_equal(
+        play(layout, rules, ics, opponents, steps), np.take_along_axis(expected, opponents, 1)
+    )
+
+
+@each_layout
+def test_every_small_lattice_size(layout, rng):
+    rule = ca.parse_rule("gkl")
+    for cells in range(1, _vbmi.MOST_CELLS, 2):
+        ics = ca.unbiased_ics(20, cells, rng)
+        expected = reference.classify(rule, ics, cells // 2)
+        assert np.array_equal(play(layout, rule[None], ics, None, cells // 2)[0], expected), cells
+
+
+@each_layout
+def test_the_step_limit_is_exact(layout, rng):
+    rule, ics = ca.parse_rule("gkl"), ca.unbiased_ics(200, 49, rng)
+    counts = set()
+    for steps in range(50):
+        expected = reference.classify(rule, ics, steps)
+        assert np.array_equal(play(layout, rule[None], ics, None, steps)[0], expected), steps
+        counts.add(expected.sum())
+    assert len(counts) > 15
+
+
+@pytest.mark.parametrize("cells", [599, 999, 2001])
+@pytest.mark.parametrize("layout", [_scheduler.WIDE, _scheduler.NARROW], ids=["wide", "narrow"])
+def test_large_lattices(layout, cells, rng):
+    rule, ics = ca.parse_rule("coevolution1"), ca.unbiased_ics(20, cells, rng)
+    expected = reference.classify(rule, ics, cells // 2)
+    assert 0 < expected.sum() < 20
+    assert np.array_equal(play(layout, rule[None], ics, None, cells // 2)[0], expected)
+
+
+def test_vbmi_is_chosen_exactly_where_it_can_run():
+    assert (_scheduler.best_layout(149, 9) is _scheduler.VBMI) == ("avx512vbmi" in cpu_features())
+    assert _scheduler.best_layout(_vbmi.MOST_CELLS + 1, 9) is not _scheduler.VBMI
+
+
+RUNS = """
+from deap_coevo import Run, presets
+from tests.support.toys import state
+for task, method in [("ca", "spatial-coevolution"), ("ca", "ideal-trainer"), ("induction", "spatial-sharing")]:
+    print(state(list(Run(*presets.named(task, method, (9, 9)), seed=1).generations(8))[-1]))
+"""
+
+
+@x86_only
+def test_a_seed_gives_one_result_on_every_kernel_path():
+    other_cpus = {"x86-64": ""}
+    if "avx512f" in cpu_features():
+        other_cpus["haswell"] = "+avx2,+bmi2"
+    native = python("-c", RUNS)
+    for name, features in other_cpus.items():
+        assert python("-c", RUNS, NUMBA_CPU_NAME=name, NUMBA_CPU_FEATURES=features) == native
+
+
+FOLDING = """
+import re
+import numba, numpy as np
+from llvmlite import ir
+from deap_coevo._native.bytewise import lookup64, lookup128
+from deap_coevo._native.simd import Vector, equal_lanes
+from deap_coevo.ca import _scheduler
+
+TABLE = np.random.default_rng(0).integers(2, size=128)
+INDICES = np.random.default_rng(1).integers(256, size=64)
+
+def constant(values):
+    @numba.extending.intrinsic
+    def vector(_):
+        lanes = ir.Constant(ir.VectorType(ir.IntType(8), 64), values.tolist())
+        return Vector(numba.uint8, 64)(), lambda *_: lanes
+    return vector
+
+low, high, indices = constant(TABLE[:64]), constant(TABLE[64:]), constant(INDICES)
+
+def from_64():
+    return equal_lanes(lookup64(low(), indices()), 1)
+
+def from_128():
+    return equal_lanes(lookup128(low(), high(), indices()), 1)
+
+for function, size in ((from_64, 64), (from_128, 128)):
+    expected = np.packbits(TABLE[INDICES % size], bitorder="little").view(np.int64)[0]
+    code = numba.njit("int64()")(function).inspect_llvm(())
+    assert f"store i64 {expected}," in code, code
+
+byte, index = numba.uint8[:, ::1], numba.intp
+play = _scheduler._compiled(_scheduler.best_layout(149, 9))
+play.compile((byte, byte, numba.bool_[::1], index[:, ::1], index, index, index, index[::1], byte, numba.bool_[:, ::1]))
+assert re.search("vperm[it]2b", play.inspect_asm(play.signatures[0]))
+"""
+
+
+@x86_only
+def test_the_vbmi_instructions_compile_and_mean_what_we_take_them_to(tmp_path):
+    """LLVM folds the real instructions on constants, which needs no such CPU."""
+    features = "+avx2,+avx512f,+avx512bw,+avx512vl,+avx512vbmi"
+    cpu = {"NUMBA_CPU_NAME": "icelake-server", "NUMBA_CPU_FEATURES": features}
+    python("-c", FOLDING, NUMBA_CACHE_DIR=str(tmp_path), **cpu)

@@ -1,0 +1,65 @@
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from deap_coevo import entropyFitness, sharedFitness
+
+tables = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12))
+
+
+def test_sharing_by_hand():
+    solved = [
+        [1, 1, 0, 0],
+        [1, 0, 1, 0],
+        [1, 0, 1, 0],
+        [0, 0, 0, 0],
+    ]
+    # The columns have 3, 1, 2 and no solvers.
+    assert sharedFitness(solved) == pytest.approx(
+        [1 / 3 + 1, 1 / 3 + 1 / 2, 1 / 3 + 1 / 2, 0], abs=1e-15
+    )
+
+
+def test_entropy_weighting_by_hand():
+    labels = ["a", "a", "a", "b", "b", "c"]
+    solved = [
+        [0, 1, 1, 0, 0, 1],  # Fails a third of a, and all of b.
+        [1, 1, 1, 0, 1, 1],  # Fails only half of b, which tells nothing: a zero denominator.
+        [1, 1, 1, 1, 1, 1],  # Never fails: a zero denominator.
+        [0, 0, 1, 1, 0, 0],  # Fails two thirds of a, half of b, and all of c.
+    ]
+    third, whole = log(2) + log(1 / 3) / 3 + 2 * log(2 / 3) / 3, log(2)
+    first, last = 1 / (third + 2 * whole), 1 / (2 * third + whole)
+    expected = [third * (first + last), third * last, 0, whole * first, whole * first, whole * last]
+    assert entropyFitness(solved, labels) == pytest.approx(expected, rel=1e-9)
+
+
+@given(tables)
+def test_each_solved_parasite_gives_out_one_unit(solved):
+    assert sharedFitness(solved).sum() == pytest.approx(solved.any(axis=0).sum())
+
+
+@given(tables)
+def test_sharing_is_exactly_the_same_in_any_order(solved):
+    assert np.array_equal(sharedFitness(solved), sharedFitness(solved[:, ::-1]))
+
+
+@given(tables)
+def test_with_a_label_each_entropy_weighting_is_plain_sharing(solved):
+    assert entropyFitness(solved, range(solved.shape[1])) == pytest.approx(sharedFitness(~solved.T))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: sharedFitness([1, 0]), r"shape \(hosts, parasites\)"),
+        (lambda: sharedFitness([[0.3]]), "must be 0 or 1"),
+        (lambda: entropyFitness([[1, 0]], [1]), "2 parasites need as many labels, got 1"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

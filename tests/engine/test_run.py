@@ -1,0 +1,116 @@
+import dataclasses
+import itertools
+import random
+
+import numpy as np
+import pytest
+from deap import tools
+
+from deap_coevo import Problem, Run, ToolboxProblem, UnsupportedError, methods, problems
+from deap_coevo.core import fitness
+from tests.support import toys
+from tests.support.processes import python
+from tests.support.toys import state
+
+PROBLEMS = {
+    "induction": problems.FunctionInduction,
+    "ca": lambda: problems.DensityClassification(cells=29, ic_start="unbiased", score_ics=50),
+    "densities": lambda: problems.DensityClassification(
+        cells=29, ic_genome="density", score_ics=50
+    ),
+    "toolbox": lambda: ToolboxProblem(*toys.toolboxes(), 0.4, 0.3),
+}
+
+
+@pytest.mark.parametrize("method", methods.NAMES)
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_every_method_on_every_problem_repeats_resumes_and_ignores_watchers(
+    problem, method, tmp_path
+):
+    def new(seed):
+        return Run(PROBLEMS[problem](), methods.named(method, (4, 5)), seed)
+
+    expected = [state(generation) for generation in new(1).generations(6)]
+    assert state(next(new(2))) != expected[0]
+
+    watched, states = new(1), []
+    for generation in watched.generations(3):
+        states.append(state(generation))
+        generation.champion().clear()
+        generation.hosts[0].clear()
+        random.random()
+    watched.save(tmp_path / "run")
+    assert watched.measurements == {"scores": 60}
+
+    resumed = new(1)
+    resumed.load(tmp_path / "run")
+    assert state(resumed.latest) == expected[2]
+    assert states + [state(generation) for generation in resumed.generations(6)] == expected
+
+
+def test_an_interruption_inside_a_generation_changes_nothing():
+    calls = itertools.count()
+
+    def interrupted(arena, games):
+        if next(calls) == 2:
+            raise KeyboardInterrupt
+        return fitness.mean_loss(arena, games)
+
+    plain = methods.spatial_coevolution((5, 5))
+    fragile = dataclasses.replace(
+        plain, hosts=dataclasses.replace(plain.hosts, fitness=interrupted)
+    )
+    run = Run(problems.FunctionInduction(), fragile, seed=1)
+    with pytest.raises(KeyboardInterrupt):
+        list(run.generations(5))
+    *_, expected = Run(problems.FunctionInduction(), plain, seed=1).generations(5)
+    assert state(list(run.generations(5))[-1]) == state(expected)
+
+
+def test_generations_count_up_to_a_total():
+    run = Run(problems.FunctionInduction(), methods.spatial_coevolution((3, 3)), seed=1)
+    assert [generation.number for generation in run.generations(3)] == [0, 1, 2]
+    assert len(run.generations(5)) == 2
+    assert list(run.generations(2)) == []
+    assert next(run).number == 3
+
+
+def test_without_a_seed_random_decides():
+    def seed_after(number):
+        random.seed(number)
+        return Run(problems.FunctionInduction(), methods.spatial_coevolution()).seed
+
+    assert seed_after(1) == seed_after(1) != seed_after(2)
+
+
+def test_individuals_carry_a_fitness_that_deap_can_rank():
+    hosts = next(Run(problems.FunctionInduction(), methods.spatial_coevolution(), seed=1)).hosts
+    assert tools.selBest(hosts, 1)[0] == hosts[int(hosts.fitness.argmax())]
+    assert hosts[-1] is not hosts[-1]
+
+
+class Bare(Problem):
+    hosts = parasites = problems.FunctionInduction().parasites
+
+    def play(self, hosts, parasites, opponents, rng):
+        return np.zeros((len(hosts), len(parasites)) if opponents is None else opponents.shape)
+
+
+def test_a_method_names_what_a_problem_lacks():
+    assert next(Run(Bare(), methods.spatial_coevolution(), seed=1)).evaluations == 3600
+    with pytest.raises(UnsupportedError, match=r"needs solved\(\), which Bare does not define"):
+        Run(Bare(), methods.spatial_sharing())
+    with pytest.raises(UnsupportedError, match="cannot list all cases"):
+        next(Run(problems.DensityClassification(), methods.spatial_sharing(cases=None)))
+
+
+def test_importing_is_light():
+    python(
+        "-c",
+        "import sys, deap_coevo, deap_coevo.cli\n"
+        "from deap import creator\n"
+        "assert not {'matplotlib', 'scoop', 'numba', 'scipy.stats'} & set(sys.modules)\n"
+        "assert all(getattr(deap_coevo, name) for name in deap_coevo.__all__)\n"
+        "assert not {'matplotlib', 'scoop'} & set(sys.modules)\n"
+        "assert not [made for made in vars(creator).values() if isinstance(made, creator.MetaCreator)]",
+    )

@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from tests.support.processes import ROOT, SCOOP, python
+
+EXAMPLES = ROOT / "examples"
+# tests/cli runs these.
+COMMANDS = {"table1", "ideal_trainer", "published_rules"}
+
+
+def number_after(words, text):
+    return float(re.findall(rf"{words} ([\d.]+\d|\d)", text)[-1])
+
+
+def own_problem(run):
+    assert number_after("fails on", run()) <= 4
+
+
+def own_loop(run):
+    # By the equioscillation theorem, no line does better than 0.106.
+    assert 0.105 < number_after("within", run()) < 0.2
+
+
+def stock_gp(run):
+    assert number_after("Mean error", run()) < 0.6
+
+
+def parallel_evaluation(run):
+    def table(output):
+        return [line for line in output.splitlines() if re.match(r"\d+\s+576", line)]
+
+    serial = table(run())
+    assert len(serial) == 6
+    assert table(run(*SCOOP)) == serial
+
+
+def stop_and_resume(run):
+    first, second = run(), run()
+    assert "Starting at generation 0." in first
+    assert "Starting at generation 300." in second
+    assert first.splitlines()[-6:] == second.splitlines()[-6:]
+
+
+@pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES.glob("*.py")} - COMMANDS))
+def test_example(name, tmp_path):
+    globals()[name](lambda *launcher: python(*launcher, EXAMPLES / f"{name}.py", cwd=tmp_path))
