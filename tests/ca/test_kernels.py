@@ -90,8 +90,9 @@ def test_vbmi_is_chosen_exactly_where_it_can_run():
 RUNS = """
 from deap_coevo import Run, presets
 from tests.support.toys import state
-for task, method in [("ca", "spatial-coevolution"), ("ca", "ideal-trainer"), ("induction", "spatial-sharing")]:
-    print(state(list(Run(*presets.named(task, method, (9, 9)), seed=1).generations(8))[-1]))
+for task in ("ca", "induction"):
+    for method in ("spatial-coevolution", "spatial-sharing", "ideal-trainer"):
+        print(state(list(Run(*presets.named(task, method, (9, 9)), seed=1).generations(8))[-1]))
 """
 
 
@@ -138,7 +139,8 @@ for function, size in ((from_64, 64), (from_128, 128)):
 
 byte, index = numba.uint8[:, ::1], numba.intp
 play = _scheduler._compiled(_scheduler.best_layout(149, 9))
-play.compile((byte, byte, numba.bool_[::1], index[:, ::1], index, index, index, index[::1], byte, numba.bool_[:, ::1]))
+job = byte, byte, numba.bool_[::1], index[:, ::1], index
+play.compile((*job, index, index, index[::1], byte, numba.bool_[:, ::1]))
 assert re.search("vperm[it]2b", play.inspect_asm(play.signatures[0]))
 """
 

@@ -112,5 +112,5 @@ def test_importing_is_light():
         "assert not {'matplotlib', 'scoop', 'numba', 'scipy.stats'} & set(sys.modules)\n"
         "assert all(getattr(deap_coevo, name) for name in deap_coevo.__all__)\n"
         "assert not {'matplotlib', 'scoop'} & set(sys.modules)\n"
-        "assert not [made for made in vars(creator).values() if isinstance(made, creator.MetaCreator)]",
+        "assert creator.MetaCreator not in map(type, vars(creator).values())",
     )

@@ -22,13 +22,16 @@ def raises_what_cannot_be_pickled(host, parasite):
 def main(mapper):
     htoolbox, ptoolbox = toys.toolboxes()
     htoolbox.register("map", mapper)
-    for evaluate in (divides_by_zero, raises_what_cannot_be_pickled):
+    for evaluate, name in (
+        (divides_by_zero, "ZeroDivisionError"),
+        (raises_what_cannot_be_pickled, "KeyError"),
+    ):
         htoolbox.register("evaluate", evaluate)
         try:
             toys.evolve(htoolbox, ptoolbox)
-        except Exception as error:
-            print("RESULT", f"in {evaluate.__name__}" in traceback.format_exc())
-            assert evaluate is not divides_by_zero or isinstance(error, ZeroDivisionError)
+        except Exception:
+            text = traceback.format_exc()
+            print("RESULT", f"in {evaluate.__name__}" in text and name in text.splitlines()[-1])
     random.seed(1)
     htoolbox.register("evaluate", toys.noisy_bit)
     ptoolbox.register("evaluate", toys.noisy_bit)

@@ -167,7 +167,8 @@ random.seed(1)
 htoolbox, ptoolbox = toys.toolboxes(sys.argv[1])
 htoolbox.register("evaluate", toys.noisy_bit)
 best = tools.HallOfFame(4)
-*grids, logbook = toys.evolve(htoolbox, ptoolbox, int(sys.argv[2]), halloffame=best, checkpoint=sys.argv[3])
+ngen, path = int(sys.argv[2]), sys.argv[3]
+*grids, logbook = toys.evolve(htoolbox, ptoolbox, ngen, halloffame=best, checkpoint=path)
 print(toys.digest(*grids, best), logbook)
 """
 

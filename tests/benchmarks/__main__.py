@@ -1,0 +1,30 @@
+"""Print the benchmark table: python -m tests.benchmarks [SECTION ...]
+
+Run it on an idle machine. docs/performance.md says how to install the peers.
+"""
+
+import argparse
+from pathlib import Path
+
+from . import automata, runs, toolboxes, trees
+from .measure import Row, yardstick_rate
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("sections", nargs="*", help="any of: ca trees runs toolboxes stored")
+parser.add_argument("--results", type=Path, default=Path("results"), help="finished experiments")
+options = parser.parse_args()
+sections = {
+    "ca": automata.rows,
+    "trees": trees.rows,
+    "runs": runs.rows,
+    "toolboxes": toolboxes.rows,
+    "stored": lambda: runs.stored_rows(options.results),
+}
+if unknown := set(options.sections) - set(sections):
+    parser.error(f"unknown sections: {', '.join(unknown)}")
+
+print(f"The plain kernel classifies {yardstick_rate():,.0f} ICs a second.")
+for name in options.sections or sections:
+    print(f"\n{name}\n\n{Row.HEADER}")
+    for row in sections[name]():
+        print(row, flush=True)

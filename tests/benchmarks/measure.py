@@ -1,0 +1,96 @@
+"""Timing, the plain kernel that is the unit of speed, and the rows of the table."""
+
+import functools
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from deap_coevo import ca
+from deap_coevo._native.jit import cpu_features
+
+VBMI = "avx512vbmi" in cpu_features()
+# Time targets are for a CPU on which the plain kernel has this rate, and that has VBMI.
+REFERENCE_RATE = 125_000
+CA_ALLOWANCE = 1 if VBMI else 4
+
+
+@dataclass
+class Row:
+    """A figure, with its required value and its aim if it has them."""
+
+    job: str
+    value: float
+    unit: str
+    required: float | None = None
+    aim: float | None = None
+
+    HEADER = "| Job | Measured | Required | Aim |\n| --- | --- | --- | --- |"
+
+    def __str__(self):
+        cells = self.job, self._show(self.value), self._judge(self.required), self._judge(self.aim)
+        return f"| {' | '.join(cells)} |"
+
+    def _show(self, value):
+        digits = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        return digits + ("x" if self.unit == "x" else f" {self.unit}")
+
+    def _judge(self, target):
+        if target is None:
+            return ""
+        met = self.value >= target if self.unit == "x" else self.value <= target
+        return self._show(target) + ("" if met else ", missed")
+
+
+def seconds(function, repeats=5, clock=time.process_time):
+    """Return the best time of several, after one call that may compile."""
+    function()
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        function()
+        times.append(clock() - start)
+    return min(times)
+
+
+@njit
+def plain_classify(rule, ics, steps):
+    """Update one cell at a time, and stop at a uniform fixed point."""
+    cells = ics.shape[1]
+    right = np.zeros(len(ics), np.bool_)
+    now, padded = np.empty(cells, np.uint8), np.empty(cells + 6, np.uint8)
+    for index in range(len(ics)):
+        now[:] = ics[index]
+        total = int(now.sum())
+        wanted = int(2 * total > cells)
+        for _ in range(steps):
+            if (total == 0 and not rule[0]) or (total == cells and rule[127]):
+                break
+            for cell in range(cells):
+                padded[3 + cell] = now[cell]
+            for edge in range(3):
+                padded[edge], padded[3 + cells + edge] = now[cells - 3 + edge], now[edge]
+            neighborhood = total = 0
+            for cell in range(6):
+                neighborhood = 2 * neighborhood + padded[cell]
+            for cell in range(cells):
+                neighborhood = (neighborhood << 1 | padded[6 + cell]) & 127
+                output = rule[neighborhood]
+                now[cell] = output
+                total += output
+        right[index] = total == wanted * cells and rule[127 * wanted] == wanted
+    return right
+
+
+@functools.cache
+def yardstick_rate(cells=149):
+    """Return the plain kernel's ICs a second, with GKL on unbiased ICs."""
+    rule, ics = ca.parse_rule("gkl"), ca.unbiased_ics(400_000_000 // cells**2, cells, seed=0)
+    assert np.array_equal(plain_classify(rule, ics, 2 * cells), ca.classify(rule, ics))
+    return len(ics) / seconds(lambda: plain_classify(rule, ics, 2 * cells), 3)
+
+
+def allowed(*reference_seconds):
+    """Scale time targets to this CPU."""
+    return [each * REFERENCE_RATE / yardstick_rate() for each in reference_seconds]

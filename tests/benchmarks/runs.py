@@ -1,0 +1,134 @@
+"""Whole runs in core-seconds, and their memory."""
+
+import random
+import statistics
+import time
+
+import numpy as np
+from deap import base, creator, gp, tools
+
+from deap_coevo import Run, ca, moore, presets, problems
+from deap_coevo.experiments import verdicts
+from deap_coevo.experiments.store import Store
+from tests.support.processes import python
+
+from .measure import CA_ALLOWANCE, Row, allowed, plain_classify, seconds
+from .trees import numpy_pset
+
+PEAK_MEMORY = """
+import resource, sys, tempfile
+from deap_coevo import cli
+with tempfile.TemporaryDirectory() as folder:
+    cli.main([*sys.argv[1:], "--runs", "1", "--workers", "1", "--out", folder])
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+
+
+def mean_run(task, verdict, seeds):
+    verdict(Run(*presets.mitchell(task), 0), 2)
+    start = time.process_time()
+    for seed in seeds:
+        verdict(Run(*presets.mitchell(task), seed), presets.GENERATIONS[task])
+    return (time.process_time() - start) / len(seeds)
+
+
+def plain_deap_generation(hosts, shape, evaluate, vary):
+    """Time the hosts' half of one generation, as a DEAP script would do it."""
+    toolbox, table = base.Toolbox(), moore(shape).table.tolist()
+    weights = [0.5 ** min(rank, 8) for rank in range(1, 10)]
+
+    def generation():
+        for host, near in zip(hosts, table, strict=True):
+            host.fitness.values = (evaluate(host, near),)
+        ranked = (tools.selBest([hosts[site] for site in near], 9) for near in table)
+        vary([toolbox.clone(random.choices(members, weights)[0]) for members in ranked], toolbox)
+
+    return seconds(generation, 1)
+
+
+def plain_induction():
+    """Extrapolate to 500 generations from the population of generation 150."""
+    *_, middle = Run(*presets.mitchell("induction"), 1).generations(150)
+    problem, pset = problems.FunctionInduction(), numpy_pset()
+    cases = problem.difficulty(middle.parasites.genomes, None)
+    creator.create("BenchmarkTree", gp.PrimitiveTree, fitness=type(middle.hosts[0].fitness))
+
+    def evaluate(tree, near):
+        with np.errstate(all="ignore"):
+            outputs = gp.compile(tree, pset)(*problem.points[cases[near]].T)
+            return -np.abs(outputs - problem.targets[cases[near]]).mean()
+
+    def vary(hosts, toolbox):
+        for host in hosts:
+            if random.random() < 0.4:
+                gp.cxOnePoint(host, toolbox.clone(random.choice(hosts)))
+            if random.random() < 0.2:
+                gp.mutNodeReplacement(host, pset)
+
+    return 500 * plain_deap_generation(
+        list(map(creator.BenchmarkTree, middle.hosts)), (50, 50), evaluate, vary
+    )
+
+
+def plain_density():
+    """Extrapolate to 5,000 generations from the population of generation 2,500."""
+    *_, middle = Run(*presets.mitchell("ca"), 1).generations(2500)
+
+    def evaluate(rule, near):
+        return plain_classify(ca.parse_rule(rule), middle.parasites.genomes[near], 298).mean()
+
+    def vary(hosts, toolbox):
+        for host in hosts:
+            tools.mutFlipBit(host, 0.0016)
+
+    return 5000 * plain_deap_generation(middle.hosts[:], (20, 20), evaluate, vary)
+
+
+def rows():
+    induction = mean_run("induction", verdicts.induction_verdict, range(1, 21))
+    yield Row("Induction, spatial coevolution, mean of 20 runs", induction, "s", *allowed(1.2, 0.4))
+    yield Row("The same in plain DEAP, 500 generations, extrapolated", plain_induction(), "s")
+    density = mean_run("ca", verdicts.density_verdict, range(1, 5))
+    targets = allowed(4 * CA_ALLOWANCE, 1.5 * CA_ALLOWANCE)
+    yield Row("CA, spatial coevolution, mean of 4 runs", density, "s", *targets)
+    yield Row("The same in plain DEAP with the plain kernel, extrapolated", plain_density(), "s")
+    for job, limit, command in (
+        ("Table 1, all cells", 500, ("table1", "--generations", 200)),
+        (
+            "the ideal trainer at size 1000",
+            1000,
+            ("ideal-trainer", "--size", 1000, "--generations", 10),
+        ),
+    ):
+        yield Row(
+            f"Peak memory, {job}",
+            float(python("-c", PEAK_MEMORY, *command).split()[-1]),
+            "MB",
+            limit,
+        )
+
+
+def stored_rows(results):
+    """Add up the core-seconds that the long experiments recorded, where they have been run."""
+    table = [record["result"] for record in Store(results / "table1").records()]
+    if len(table) == 450:
+        spent = {
+            task: sum(run["seconds"] for run in table if run["task"] == task)
+            for task in presets.TASKS
+        }
+        yield Row("Table 1, induction, 300 runs", spent["induction"], "s")
+        yield Row("Table 1, CA, 150 runs", spent["ca"], "s")
+        charged = spent["induction"] + spent["ca"] / CA_ALLOWANCE
+        yield Row(
+            f"Table 1, with the CA time divided by {CA_ALLOWANCE}",
+            charged,
+            "s",
+            *allowed(1600, 600),
+        )
+    for size, required, aim in ((400, 140, 70), (1000, 850, 400)):
+        if records := Store(results / f"ideal-trainer-{size}-gap0.8-bins2").records():
+            mean = statistics.mean(record["result"]["seconds"] for record in records)
+            targets = allowed(required * CA_ALLOWANCE, aim * CA_ALLOWANCE)
+            yield Row(
+                f"Ideal trainer at size {size}, mean of {len(records)} runs", mean, "s", *targets
+            )
