@@ -73,6 +73,7 @@ __all__ = [
 
 _MODULES = {
     "ca": ".ca",
+    "plot": ".plot",
     "problems": ".problems",
     "trees": ".trees",
     "presets": ".experiments.presets",

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..engine.methods import NAMES
+from ..engine.methods import MITCHELL_NAMES, NAMES
 
 
 def parser() -> argparse.ArgumentParser:
@@ -21,7 +21,7 @@ def parser() -> argparse.ArgumentParser:
     table1 = command("table1", "Reproduce Table 1 of Mitchell (2006). Run it again to resume.")
     table1.add_argument("--task", help="induction or ca (default: both)")
     table1.add_argument(
-        "--methods", nargs="+", metavar="NAME", help=f"any of {', '.join(NAMES[:6])}"
+        "--methods", nargs="+", metavar="NAME", help=f"any of {', '.join(MITCHELL_NAMES)}"
     )
     _number(table1, "--runs", None, "runs for each cell (default: the paper's)")
     _number(table1, "--generations", None, "for a quick look (default: the paper's)")

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from .. import ca
 from ..core import checks
+from ..engine.methods import MITCHELL_NAMES
 from ..engine.run import Run
 from ..experiments import presets, trainer
 from ..experiments import published_rules as rule_tables
@@ -32,7 +33,7 @@ def table1(
         results = mitchell_table.run(
             store,
             tasks=presets.TASKS if task is None else [task],
-            methods=" ".join(methods or presets.MITCHELL_METHODS).replace(",", " ").split(),
+            methods=" ".join(methods or MITCHELL_NAMES).replace(",", " ").split(),
             runs=runs,
             seed=seed,
             generations=generations,

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 
-from ..core.workers import calm_scoop, under_scoop
+from ..core.workers import calm_scoop, plain_interrupts, under_scoop
 from .arguments import parser
 
 _RESUME = "Finished work is saved; run the same command again to resume."
@@ -30,10 +30,9 @@ def _run(arguments: Sequence[str] | None) -> None:
     try:
         from . import commands
 
-        getattr(commands, command.replace("-", "_"))(**options)
-    except (KeyboardInterrupt, SystemError) as error:
-        if not isinstance(error.__cause__ or error, KeyboardInterrupt):  # numba may wrap Ctrl-C.
-            raise
+        with plain_interrupts():
+            getattr(commands, command.replace("-", "_"))(**options)
+    except KeyboardInterrupt:
         print(f"\nInterrupted. {resume}", file=sys.stderr)
         sys.exit(130)
     except BrokenExecutor:

@@ -65,7 +65,10 @@ def stock_winners(
     with seeded_globals(rng):
         chosen = [select([individuals[site] for site in row], 1) for row in rows]
     if any(len(picks) != 1 or id(picks[0]) not in site_of for picks in chosen):
-        raise ValueError("select(individuals, 1) must return a list of one of those individuals")
+        raise ValueError(
+            "select(individuals, 1) must return a list of one of those individuals; "
+            "selRoulette does not where the fitness is not positive"
+        )
     return np.array([site_of[id(picks[0])] for picks in chosen])
 
 

@@ -82,6 +82,10 @@ class WellMixed:
 
 def as_shape(shape: Shape) -> tuple[int, ...]:
     """Return a checked shape. One number is a ring."""
+    if np.ndim(shape) > 1:
+        raise ValueError(
+            "shape must list the sides of a grid; for a neighbor table, use Topology(table)"
+        )
     sides = tuple(checks.size("each side of shape", side) for side in np.ravel(shape).tolist())
     checks.size(f"the number of sites in shape {sides}", math.prod(sides) if sides else 0)
     return sides

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing.connection import Connection
@@ -27,6 +27,20 @@ def calm_scoop() -> None:
     """Silence this worker's heartbeat, whose thread writes to a socket without a lock."""
     if under_scoop():
         sys.modules["scoop"].TIME_BETWEEN_STATUS_REPORTS = 1e6  # type: ignore[attr-defined]
+
+
+@contextlib.contextmanager
+def plain_interrupts() -> Iterator[None]:
+    """Raise Ctrl-C as itself, also where numba has wrapped it in a SystemError."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
 
 
 def worker_count(workers: int | None) -> int:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import io
-import json
 import os
 import zipfile
 from collections import Counter
@@ -16,11 +15,10 @@ from numpy.typing import NDArray
 from ..core.arena import Cohort, Memory
 from ..core.breeding import Brood
 from ..core.contracts import Problem, UnsupportedError
-from ..core.method import Method
-from . import pickling
+from . import pickling, plain
 from .files import atomic_write, check_format
 from .generation import Generation
-from .settings import describe, refuse_changes
+from .settings import Settings, refuse_changes
 
 FORMAT = 1
 _SIDES = ("hosts", "parasites")
@@ -28,20 +26,20 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 def save(
-    path: str | os.PathLike[str], generation: Generation, method: Method, log: dict[str, Any]
+    path: str | os.PathLike[str], generation: Generation, settings: Settings, log: dict[str, Any]
 ) -> None:
     """Write all that is needed to go on from `generation`."""
     problem, memory = generation.problem, generation.memory
     header = {
         "format": FORMAT,
-        "settings": describe(problem=problem, method=method),
+        "settings": settings,
         "seed": generation.seed,
         "number": generation.number,
         "evaluations": generation.evaluations,
-        "measurements": generation.measurements,
+        "measurements": dict(generation.measurements),
         "memory": {side: list(getattr(memory, side)) for side in _SIDES},
     }
-    arrays = {"log": (pickling.dumps if problem.pickles else _to_json)(log)}
+    arrays = {"log": (pickling if problem.pickles else plain).dumps(log)}
     arrays |= _under("memory/arrays", memory.arrays)
     for side, brood in zip(_SIDES, generation.broods, strict=True):
         cohort = getattr(generation, side)
@@ -54,25 +52,25 @@ def save(
         raise TypeError(
             f"a checkpoint holds only arrays of numbers, but {objects[0]} holds objects"
         )
-    arrays["header"] = _to_json(header | {"entries": list(arrays)})
+    arrays["header"] = plain.dumps(header | {"entries": list(arrays)})
     with atomic_write(path) as file:
         np.savez(file, **arrays)  # type: ignore[arg-type]
 
 
 def load(
-    path: str | os.PathLike[str], problem: Problem, method: Method, seed: int | None
+    path: str | os.PathLike[str], problem: Problem, settings: Settings, seed: int | None
 ) -> tuple[Generation, dict[str, Any]]:
     """Return the saved generation and log, if the settings and any given seed are the same."""
     header, arrays = _read(path)
     refuse_changes(
         f"the checkpoint {path}",
         header["settings"] | {"seed": header["seed"]},
-        describe(problem=problem, method=method, seed=header["seed"] if seed is None else seed),
+        settings | {"seed": header["seed"] if seed is None else seed},
         "Restore them, or use another file.",
     )
     with _blaming(path):
         arrays = {name: arrays[name] for name in header["entries"]}
-        log = (pickling.loads if problem.pickles else _from_json)(arrays["log"])
+        log = (pickling if problem.pickles else plain).loads(arrays["log"])
         return _generation(header, arrays, problem), log
 
 
@@ -100,8 +98,8 @@ def _generation(header: dict[str, Any], arrays: Arrays, problem: Problem) -> Gen
 
 
 def completed(path: str | os.PathLike[str]) -> int:
-    """Return how many generations a checkpoint has behind it."""
-    return int(_read(path)[0]["number"]) + 1
+    """Return how many generations a checkpoint has behind it, and 0 if there is no file."""
+    return int(_read(path)[0]["number"]) + 1 if os.path.exists(path) else 0
 
 
 def _read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
@@ -111,7 +109,7 @@ def _read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
             name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
             for name in archive.namelist()
         }
-        header = _from_json(arrays["header"])
+        header = plain.loads(arrays["header"])
         version = int(header["format"])
     check_format(path, version, FORMAT)
     return header, arrays
@@ -134,19 +132,3 @@ def _under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
 def _within(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     start = prefix + "/"
     return {name.removeprefix(start): a for name, a in arrays.items() if name.startswith(start)}
-
-
-def _to_json(data: object) -> NDArray[Any]:
-    return np.frombuffer(json.dumps(data, default=_plain).encode(), np.uint8)
-
-
-def _from_json(data: NDArray[Any]) -> Any:
-    return json.loads(data.tobytes())
-
-
-def _plain(value: object) -> Any:
-    if not isinstance(value, np.ndarray | np.generic):
-        raise TypeError(
-            f"this run's log is saved as JSON, which cannot hold a {type(value).__name__}"
-        )
-    return value.tolist()

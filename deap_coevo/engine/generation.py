@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.arena import Cohort, Memory, nan_last
-from ..core.arrays import FloatArray
+from ..core.arrays import FloatArray, Genomes
 from ..core.breeding import Brood
 from ..core.contracts import Problem
 from ..core.seeding import Stream, stream
@@ -38,17 +38,25 @@ class Generation:
 
     def scores(self) -> FloatArray:
         """Return every host's objective score."""
-        rng = self.rng()
-        scores = self.problem.score(self.hosts.species.express(self.hosts.genomes, rng), rng)
-        self.measurements["scores"] += len(scores)
-        return scores
+        return self._score(self.hosts.genomes, self.rng())
 
     def scored(self) -> Cohort:
         """Return the hosts with their objective scores as their fitness."""
-        direction = np.sign(self.hosts[0].fitness.weights[0])
-        return Cohort(self.hosts.species, self.hosts.genomes, nan_last(direction * self.scores()))
+        return self._with_scores(self.hosts.genomes, self.rng())
 
     def champion(self) -> Any:
-        """Return the host with the best objective score, with that score as its fitness."""
-        scored = self.scored()
-        return scored[int(scored.fitness.argmax())]
+        """Return the host with the best objective score, with its score as its fitness.
+
+        That score is measured anew, since a sample flatters the host that it picks.
+        """
+        rng = self.rng()
+        best = self._with_scores(self.hosts.genomes, rng).fitness.argmax()
+        return self._with_scores(self.hosts.genomes[np.array([best])], rng)[0]
+
+    def _score(self, genomes: Genomes, rng: Generator) -> FloatArray:
+        self.measurements["scores"] += len(genomes)
+        return self.problem.score(self.hosts.species.express(genomes, rng), rng)
+
+    def _with_scores(self, genomes: Genomes, rng: Generator) -> Cohort:
+        direction = np.sign(self.hosts[0].fitness.weights[0])
+        return Cohort(self.hosts.species, genomes, nan_last(direction * self._score(genomes, rng)))

@@ -81,18 +81,18 @@ def _sharing(hosts: Neighborhoods, cases: int | None) -> Method:
     )
 
 
-_ON_ANY_SPACE: dict[str, Callable[[Topology], Method]] = {
-    "spatial-coevolution": spatial_coevolution,
-    "nonspatial-coevolution": lambda space: nonspatial_coevolution(space.size),
-    "spatial-evolution": spatial_evolution,
-    "nonspatial-evolution": lambda space: nonspatial_evolution(space.size),
+_MITCHELL: dict[str, Callable[[Topology, int], Method]] = {
+    "spatial-coevolution": lambda space, _: spatial_coevolution(space),
+    "nonspatial-coevolution": lambda space, _: nonspatial_coevolution(space.size),
+    "spatial-evolution": lambda space, _: spatial_evolution(space),
+    "nonspatial-evolution": lambda space, _: nonspatial_evolution(space.size),
     "spatial-sharing": spatial_sharing,
-    "nonspatial-sharing": lambda space: nonspatial_sharing(space.size),
-    "ideal-trainer": lambda space: ideal_trainer(space.size),
+    "nonspatial-sharing": lambda space, cases: nonspatial_sharing(space.size, cases),
 }
-NAMES = tuple(_ON_ANY_SPACE)
+_BY_NAME = _MITCHELL | {"ideal-trainer": lambda space, _: ideal_trainer(space.size)}
+MITCHELL_NAMES, NAMES = tuple(_MITCHELL), tuple(_BY_NAME)
 
 
-def named(name: str, shape: Shape | Topology = (20, 20)) -> Method:
+def named(name: str, shape: Shape | Topology = (20, 20), shared_cases: int = 100) -> Method:
     """Return one of `NAMES` with its defaults, and as many hosts as `shape` has sites."""
-    return _ON_ANY_SPACE[checks.choice("method", name, NAMES)](as_topology(shape))
+    return _BY_NAME[checks.choice("method", name, NAMES)](as_topology(shape), shared_cases)

@@ -12,8 +12,10 @@ from ..core.breeding import breed
 from ..core.contracts import Problem
 from ..core.method import Method
 from ..core.seeding import Stream, resolve_seed, stream
+from ..core.workers import plain_interrupts
 from . import checkpoints
 from .generation import Generation
+from .settings import describe
 
 
 class Run(Iterator[Generation]):
@@ -35,6 +37,7 @@ class Run(Iterator[Generation]):
             raise TypeError(f"method must be a Method, as methods.named() returns, got {method!r}")
         method.check(problem)
         self.problem, self.method = problem, method
+        self._settings = describe(problem=problem, method=method)  # Before any cache in them fills.
         self.seed = resolve_seed(seed)
         self._seed_was_given = seed is not None
         self.latest: Generation | None = None
@@ -43,7 +46,8 @@ class Run(Iterator[Generation]):
 
     def __next__(self) -> Generation:
         try:
-            self.latest = self._after(self.latest)
+            with plain_interrupts():
+                self.latest = self._after(self.latest)
         except StopIteration as error:  # From a user's operator, it would end the run silently.
             raise RuntimeError("an operator raised StopIteration") from error
         return self.latest
@@ -93,30 +97,45 @@ class Run(Iterator[Generation]):
     ) -> "Remaining":
         """Iterate until `total` generations are complete, counting those already run.
 
-        A `checkpoint` is loaded now if it exists. It is saved between the passes of your
-        loop: after the first, then every `interval` seconds, and after the last.
+        The run goes on from its `checkpoint` if that is further along. The file is saved
+        between the passes of your loop: after the first and the last, every `interval`
+        seconds, and on Ctrl-C.
         """
         total = checks.whole("the number of generations", total, 0)
         if not interval >= 0:
             raise ValueError(f"interval must be at least 0 seconds, got {interval}")
         if checkpoint is not None and os.path.exists(checkpoint):
-            self.load(checkpoint)
+            saved, log = self._read(checkpoint)
+            if saved.number >= total:
+                raise ValueError(
+                    f"{checkpoint} is already at generation {saved.number}, past the last one "
+                    f"asked for, {total - 1}; ask for more, or use another file"
+                )
+            if saved.number >= self.completed:
+                self._adopt(saved, log)
         return Remaining(self, total, checkpoint, interval)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. An earlier one at `path` is replaced only by a complete one."""
         if self.latest is None:
             raise ValueError("there is nothing to save before the first generation")
-        checkpoints.save(path, self.latest, self.method, self.log)
+        checkpoints.save(path, self.latest, self._settings, self.log)
 
     def load(self, path: str | os.PathLike[str]) -> None:
         """Continue from a checkpoint of the same problem, method and seed.
 
-        A run that was given no seed takes the checkpoint's.
+        A new run that was given no seed takes the checkpoint's.
         """
-        seed = self.seed if self._seed_was_given else None
-        self.latest, self.log = checkpoints.load(path, self.problem, self.method, seed)
-        self.seed, self.measurements = self.latest.seed, self.latest.measurements
+        self._adopt(*self._read(path))
+
+    def _read(self, path: str | os.PathLike[str]) -> tuple[Generation, dict[str, Any]]:
+        seed = self.seed if self._seed_was_given or self.latest else None
+        return checkpoints.load(path, self.problem, self._settings, seed)
+
+    def _adopt(self, saved: Generation, log: dict[str, Any]) -> None:
+        self.latest, self.seed, self.measurements = saved, saved.seed, saved.measurements
+        self.log.clear()  # In place, for whoever holds it.
+        self.log.update(log)
 
 
 class Remaining(Iterator[Generation]):
@@ -126,17 +145,27 @@ class Remaining(Iterator[Generation]):
         self, run: Run, total: int, checkpoint: str | os.PathLike[str] | None, interval: float
     ) -> None:
         self._run, self._total, self._checkpoint, self._interval = run, total, checkpoint, interval
-        self._unsaved, self._due = False, time.monotonic()
+        self._saved = checkpoints.completed(checkpoint) if checkpoint else 0
+        self._due = time.monotonic()
 
     def __len__(self) -> int:
         return max(self._total - self._run.completed, 0)
 
     def __next__(self) -> Generation:
-        due = not len(self) or time.monotonic() >= self._due
-        if self._checkpoint is not None and self._unsaved and due:
-            self._run.save(self._checkpoint)
-            self._unsaved, self._due = False, time.monotonic() + self._interval
+        if not len(self) or time.monotonic() >= self._due:
+            self._save()
         if not len(self):
             raise StopIteration
-        self._unsaved = True
-        return next(self._run)
+        completed = self._run.completed
+        try:
+            return next(self._run)
+        except KeyboardInterrupt:
+            # Only between passes is the log sure to match the generation.
+            if self._run.completed == completed:
+                self._save()
+            raise
+
+    def _save(self) -> None:
+        if self._checkpoint is not None and self._run.completed > self._saved:
+            self._run.save(self._checkpoint)
+            self._saved, self._due = self._run.completed, time.monotonic() + self._interval

@@ -1,12 +1,19 @@
 """Settings as plain data, so that stored work is only continued under the same ones."""
 
 import dataclasses
+import enum
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping
+import inspect
+import numbers
+import os
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
+
+from ..core.breeding import Breeding
+from ..core.contracts import Problem, Species
 
 Settings = dict[str, Any]
 _LONGEST_LIST = 16
@@ -38,6 +45,10 @@ def _walk(name: str, thing: Any) -> Iterator[tuple[str, Any]]:
         yield name, str(thing)
     elif thing is None or isinstance(thing, bool | int | float | str):
         yield name, thing
+    elif isinstance(thing, os.PathLike | range | bytes | enum.Enum | numbers.Number):
+        yield name, str(thing)
+    elif isinstance(thing, Set):
+        yield from _walk(name, sorted(thing, key=repr))
     elif isinstance(thing, np.ndarray) and thing.dtype != object:
         canonical = thing.astype("<f8") if thing.dtype.kind in "biuf" else thing
         yield name, f"array {thing.shape} {_digest(canonical.tobytes())}"
@@ -64,7 +75,20 @@ def _parts(thing: Any) -> Mapping[Any, Any]:
         return dict(thing.describe_settings())
     if dataclasses.is_dataclass(thing):
         return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
-    return {}
+    if inspect.isfunction(thing):
+        if not hasattr(thing, "__wrapped__"):
+            return {}
+        # A decorator, such as staticLimit, keeps its arguments in its closure.
+        return {"of": thing.__wrapped__, **_scalars(inspect.getclosurevars(thing).nonlocals)}
+    return _scalars(vars(thing)) if isinstance(thing, Problem | Species | Breeding) else {}
+
+
+def _scalars(variables: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in variables.items()
+        if isinstance(value, numbers.Number | str) and not name.startswith("_")
+    }
 
 
 def _summary(item: Any) -> Any:

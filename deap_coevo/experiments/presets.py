@@ -8,7 +8,6 @@ from ..engine import methods
 from ..problems import DensityClassification, FunctionInduction
 
 TASKS = ("induction", "ca")
-MITCHELL_METHODS = methods.NAMES[:6]
 GENERATIONS = {"induction": 500, "ca": 5000}
 _SHAPES = {"induction": (50, 50), "ca": (20, 20)}
 
@@ -22,7 +21,7 @@ def mitchell(
     """
     task, name = (
         checks.choice("task", task, TASKS),
-        checks.choice("method", method, MITCHELL_METHODS),
+        checks.choice("method", method, methods.MITCHELL_NAMES),
     )
     space = as_topology(_SHAPES[task] if shape is None else shape)
     if task == "ca":
@@ -55,7 +54,7 @@ def juille_pollack(size: int = 400, gap: float = 0.8, bin_width: int = 2) -> tup
 
 def named(task: str, method: str, shape: Shape | Topology | None = None) -> tuple[Problem, Method]:
     """Return any built-in problem with any of `methods.NAMES`, as near to a paper as can be."""
-    if checks.choice("method", method, methods.NAMES) in MITCHELL_METHODS:
+    if checks.choice("method", method, methods.NAMES) in methods.MITCHELL_NAMES:
         return mitchell(task, method, shape)
     problem, trainer = (
         juille_pollack() if shape is None else juille_pollack(as_topology(shape).size)

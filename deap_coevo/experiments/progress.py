@@ -65,5 +65,5 @@ def _share_done(store: Store, trial: Tracked) -> float:
         return 1
     try:
         return min(checkpoints.completed(store.path(trial.name, ".npz")) / trial.generations, 0.999)
-    except (OSError, ValueError):  # There is none, or its run will report what is wrong with it.
+    except (OSError, ValueError):  # Its run has just ended, or will report the fault.
         return 0

@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 
 from ..core import checks
-from ..core.workers import process_map, worker_count
+from ..core.workers import plain_interrupts, process_map, worker_count
 from ..engine.settings import Settings, refuse_changes
 from .progress import progress_bar
 from .store import Record, Store
@@ -95,18 +95,22 @@ def run_trials(
     """
     workers, stored = worker_count(workers), store.records()
     settings = {trial.cell: trial.settings for trial in trials}
+    what, remedy = (
+        f"the folder {store.folder} holds a run that",
+        "Restore them, or use another folder.",
+    )
     for record in stored:
+        refuse_changes(what, record["experiment"], experiment, remedy)
         refuse_changes(
-            f"the folder {store.folder} holds a run that",
-            record["experiment"] | record["settings"],
-            experiment | (settings.get(record["cell"]) or record["settings"]),
-            "Restore them, or use another folder.",
+            what, record["settings"], settings.get(record["cell"]) or record["settings"], remedy
         )
+    refuse_changes(what, store.unfinished_experiment() or experiment, experiment, remedy)
     finished = {(record["cell"], record["seed"]) for record in stored}
     pending = [trial for trial in trials if (trial.cell, trial.seed) not in finished]
     pending.sort(key=lambda trial: -trial.cost)
     errors = []
     if pending:
+        store.begin(experiment)
         warm_up()
         with progress_bar(store, pending):
             errors = process_map(partial(_attempt, store, experiment), pending, workers)
@@ -127,7 +131,7 @@ def run_trials(
 def _attempt(store: Store, experiment: Settings, trial: Trial) -> str:
     """Run a trial unless it is done. An error comes back as text, which SCOOP cannot garble."""
     try:
-        with _lock(store, trial.name):
+        with _lock(store, trial.name), plain_interrupts():
             if not store.path(trial.name).exists():
                 checkpoint, start = store.path(trial.name, ".npz"), time.process_time()
                 result = trial.work(trial.seed, checkpoint)
@@ -135,9 +139,7 @@ def _attempt(store: Store, experiment: Settings, trial: Trial) -> str:
                 fields = {"cell": trial.cell, "seed": trial.seed, "settings": trial.settings}
                 store.write(trial.name, experiment=experiment, **fields, result=result)
                 checkpoint.unlink(missing_ok=True)
-    except Exception as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):  # As numba reports Ctrl-C.
-            raise KeyboardInterrupt from None
+    except Exception:
         return traceback.format_exc()
     return ""
 

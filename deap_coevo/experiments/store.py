@@ -29,6 +29,20 @@ class Store:
         """Return where a run's record is, or with another suffix, a working file of the run."""
         return self.folder / ("runs" if suffix == ".json" else "work") / (name + suffix)
 
+    def begin(self, experiment: Mapping[str, Any]) -> None:
+        """Note whose checkpoints are about to appear."""
+        with atomic_write(self.path("experiment", ".settings")) as file:
+            file.write(json.dumps(experiment).encode())
+
+    def unfinished_experiment(self) -> Record | None:
+        """Return the settings of the experiment that has checkpoints here, if one has."""
+        note = self.path("experiment", ".settings")
+        return (
+            json.loads(note.read_bytes())
+            if note.exists() and any(note.parent.glob("*.npz"))
+            else None
+        )
+
     def write(self, name: str, **fields: object) -> None:
         """Save a finished run."""
         versions = {library: metadata.version(library) for library in _LIBRARIES}

@@ -8,9 +8,10 @@ from typing import Any
 
 from ..core import checks
 from ..core.estimate import Estimate
+from ..engine.methods import MITCHELL_NAMES
 from ..engine.run import Run
 from ..engine.settings import describe
-from .presets import GENERATIONS, MITCHELL_METHODS, TASKS, mitchell
+from .presets import GENERATIONS, TASKS, mitchell
 from .runner import Results, Trial, run_trials, seeds
 from .store import Record, Store
 from .verdicts import density_verdict, induction_verdict
@@ -35,7 +36,7 @@ def _by_cell(**tasks: Sequence[Any]) -> dict[tuple[str, str], Any]:
     return {
         (task, method): value
         for task, values in tasks.items()
-        for method, value in zip(MITCHELL_METHODS, values, strict=True)
+        for method, value in zip(MITCHELL_NAMES, values, strict=True)
     }
 
 
@@ -66,7 +67,7 @@ def run(
     store: Store,
     *,
     tasks: Iterable[str] = TASKS,
-    methods: Iterable[str] = MITCHELL_METHODS,
+    methods: Iterable[str] = MITCHELL_NAMES,
     runs: int | None = None,
     seed: int = 1,
     generations: int | None = None,
@@ -77,7 +78,7 @@ def run(
     `runs` and `generations` default to the paper's.
     """
     chosen_tasks = {checks.choice("task", task, TASKS) for task in tasks}
-    chosen_methods = {checks.choice("method", method, MITCHELL_METHODS) for method in methods}
+    chosen_methods = {checks.choice("method", method, MITCHELL_NAMES) for method in methods}
     generations = None if generations is None else checks.whole("generations", generations)
     trials = []
     for (task, method), (_, paper_runs) in _PAPER.items():

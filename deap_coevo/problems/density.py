@@ -83,7 +83,9 @@ class DensityClassification(Problem):
 
     @cached_property
     def hosts(self) -> BitStrings:
-        return BitStrings(table_size(self.radius), self.rule_flip, self.cxpb, self.rule_start)
+        return BitStrings(
+            table_size(self.radius), self.rule_flip, self.cxpb, self.rule_start, self.rule_start
+        )
 
     @cached_property
     def parasites(self) -> Species[Any]:

@@ -47,7 +47,13 @@ class FunctionInduction(Problem):
         if not 0 <= self.tolerance < math.inf:
             raise ValueError(f"tolerance must be finite and at least 0, got {self.tolerance}")
         checks.settle(self, height=checks.whole("height", self.height, 1, 12))
-        checks.settle(self, most_nodes=checks.whole("most_nodes", self.most_nodes, 3))
+        first_tree = 2 ** (self.height + 1) - 1
+        checks.settle(
+            self,
+            most_nodes=checks.whole(
+                f"most_nodes at height {self.height}", self.most_nodes, first_tree
+            ),
+        )
 
     @property
     def pset(self) -> gp.PrimitiveSet:

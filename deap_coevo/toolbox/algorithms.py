@@ -9,11 +9,12 @@ from deap import tools
 
 from ..core import checks
 from ..core.arena import Cohort
-from ..core.method import Method
-from ..core.topology import ring
+from ..core.method import Method, Side
+from ..core.topology import Topology, ring
 from ..engine import methods
 from ..engine.generation import Generation
 from ..engine.run import Run
+from ..engine.settings import describe, refuse_changes
 from .grid import Grid, require_grid
 from .problem import ToolboxProblem
 
@@ -41,14 +42,13 @@ def eaCoevolution(
     """Evaluate two populations, then breed and evaluate them `ngen` times.
 
     As with `eaSimple`, the populations are updated in place and returned. A method that
-    draws its parasites afresh takes them from `ptoolbox.population`; if it draws another
-    number than you gave, they come back as a new list.
+    draws its parasites afresh takes them from `ptoolbox.population`.
 
     Args:
         stats: Compiled on both populations, into the chapters "hosts" and "parasites".
             By default, the least, mean and greatest fitness.
         halloffame: Filled by `htoolbox.score`, which its members carry as their fitness.
-        parasite_stats: Replaces `stats` for the parasites.
+        parasite_stats: Replaces `stats` for the parasites. False gives them the default.
         method: One of `methods.NAMES`, which gets the grids' shape, or any `Method`.
         seed: By default, drawn from `random`.
         checkpoint: A file to resume from if it exists, and to save to as the run goes.
@@ -74,9 +74,8 @@ def eaCoevolution(
         problem.check("score")
     run = Run(problem, _method(method, hosts, parasites), seed)
     remaining = run.generations(ngen + 1, checkpoint)
-    if run.completed > ngen + 1:
-        raise ValueError(f"{checkpoint} is at generation {run.completed - 1}, past ngen={ngen}")
-    _restore(run, halloffame)
+    parasite_stats = stats if parasite_stats is None else parasite_stats
+    _restore(run, checkpoint, halloffame, hosts=stats, parasites=parasite_stats)
 
     logbook = tools.Logbook()
     logbook.header = ["gen", "nevals", "hosts", "parasites"]
@@ -90,7 +89,7 @@ def eaCoevolution(
                 "gen": generation.number,
                 "nevals": generation.evaluations - evaluations,
                 "hosts": _summary(generation.hosts, stats),
-                "parasites": _summary(generation.parasites, parasite_stats or stats),
+                "parasites": _summary(generation.parasites, parasite_stats),
             }
         )
         evaluations = generation.evaluations
@@ -106,31 +105,53 @@ def eaCoevolution(
 
 
 def _method(method: str | Method, hosts: list[Any], parasites: list[Any]) -> Method:
-    if not isinstance(method, str):
-        return method
-    name = checks.choice("method", method, methods.NAMES)
-    if not name.startswith("spatial"):
-        return methods.named(name, ring(len(hosts)))
-    space = require_grid("hosts", hosts).topology
-    if isinstance(parasites, Grid) and not np.array_equal(space.table, parasites.topology.table):
-        raise ValueError(
-            f"hosts of shape {space.shape} and parasites of shape {parasites.shape} have different "
-            "neighborhoods; give both grids the same shape or topology"
+    if isinstance(method, str):
+        name = checks.choice("method", method, methods.NAMES)
+        space = (
+            require_grid("hosts", hosts).topology
+            if name.startswith("spatial")
+            else ring(len(hosts))
         )
-    return methods.named(name, space)
+        method = methods.named(name, space, shared_cases=len(parasites))
+    if isinstance(method, Method):  # Run refuses anything else.
+        _check_space("hosts", hosts, method.hosts)
+        _check_space("parasites", parasites, method.parasites)
+    return method
 
 
-def _restore(run: Run, halloffame: Any) -> None:
-    if halloffame is None:
-        run.log.pop("halloffame", None)  # It would miss the generations to come.
-    elif run.latest is not None:
-        if "halloffame" not in run.log:
-            raise ValueError(
-                "the checkpoint was written without a halloffame, so it cannot fill one"
-            )
+def _check_space(name: str, population: list[Any], side: Side[Any]) -> None:
+    space = getattr(side.breeding, "neighborhoods", None)
+    if (
+        isinstance(population, Grid)
+        and isinstance(space, Topology)
+        and not np.array_equal(space.table, population.topology.table)
+    ):
+        raise ValueError(
+            f"the {name}' grid of shape {population.shape} and the method, of shape {space.shape}, "
+            "have different neighborhoods; give both grids and the method one shape or topology"
+        )
+
+
+def _restore(run: Run, checkpoint: object, halloffame: Any, **stats: Any) -> None:
+    """Go on only with the records that were kept before, which would otherwise have gaps."""
+    kept = describe(
+        halloffame=halloffame is not None,
+        stats={side: _fields(each) for side, each in stats.items()},
+    )
+    saved = run.log.setdefault("kept", kept)
+    refuse_changes(
+        f"the checkpoint {checkpoint}", saved, kept, "Restore them, or use another file."
+    )
+    if "halloffame" in run.log:
         halloffame.clear()
         for member in reversed(run.log["halloffame"]):
             halloffame.insert(member)
+
+
+def _fields(stats: Any) -> str:
+    if isinstance(stats, tools.MultiStatistics):
+        return str({name: _fields(each) for name, each in stats.items()})
+    return ", ".join(getattr(stats, "fields", ["default"]))
 
 
 def _induct(halloffame: Any, generation: Generation) -> None:
@@ -141,8 +162,14 @@ def _induct(halloffame: Any, generation: Generation) -> None:
 
 
 def _summary(cohort: Cohort, stats: Any) -> dict[str, Any]:
-    if stats is not None:
-        return dict(stats.compile(cohort[:]))
+    if stats:
+        try:
+            return dict(stats.compile(cohort[:]))
+        except Exception as error:
+            error.add_note(
+                "stats is compiled on parasites too, unless you pass parasite_stats=False."
+            )
+            raise
     values = cohort.fitness * np.sign(cohort[0].fitness.weights[0]) + 0.0
     with np.errstate(over="ignore", invalid="ignore"):
         return {"min": float(values.min()), "avg": float(values.mean()), "max": float(values.max())}
@@ -162,7 +189,8 @@ def _name_columns(logbook: tools.Logbook, record: dict[str, Any]) -> None:
 
 
 def _hand_back(population: list[Any], cohort: Cohort) -> list[Any]:
-    if len(population) != len(cohort):
+    """Fresh parasites are all alike, so of too many, the first will do."""
+    if len(cohort) < len(population):
         return cohort[:]
-    population[:] = cohort[:]
+    population[:] = cohort[: len(population)]
     return population

@@ -1,12 +1,13 @@
 """Calls users' evaluators through any map, in seeded blocks."""
 
+import array
 import contextlib
 import pickle
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +18,13 @@ from ..core.workers import calm_scoop, under_scoop
 from .individuals import Individuals
 
 Map = Callable[..., Iterable[Any]]
-Block = tuple[int, list[list[Any]]]
+_CONTAINERS = (list, array.array, np.ndarray, set, dict)
+
+
+class _Block(NamedTuple):
+    number: int
+    seed: int
+    columns: list[list[Any]]
 
 
 class WorkerTraceback(Exception):
@@ -51,41 +58,56 @@ class Evaluator:
         rows = len(columns[0])
         length = max(1, -(-rows // blocks))
         tasks = [
-            (int(rng.integers(2**63)), [column[at : at + length].tolist() for column in columns])
-            for at in range(0, rows, length)
+            _Block(
+                number,
+                int(rng.integers(2**63)),
+                [each[at : at + length].tolist() for each in columns],
+            )
+            for number, at in enumerate(range(0, rows, length))
         ]
         with seeded_globals(0):
-            if is_serial(mapper):
-                return np.concatenate([np.empty(0), *[self._evaluate(task) for task in tasks]])
-            # A new partial each time, since SCOOP remembers the objects that it has sent.
-            work = partial(
-                Evaluator._attempt, Evaluator(self.name, _bare(self.function), self.batched)
+            serial = is_serial(mapper)
+            results = (
+                [self._evaluate(task) for task in tasks] if serial else self._spread(tasks, mapper)
             )
+        return np.concatenate([np.empty(0), *results])
+
+    def _spread(self, tasks: list[_Block], mapper: Map) -> list[FloatArray]:
+        # A new partial each time, since SCOOP remembers the objects that it has sent.
+        work = partial(Evaluator._attempt, Evaluator(self.name, _bare(self.function), self.batched))
+        try:
             if under_scoop():
                 pickle.dumps((work, tasks[:1]))  # SCOOP would hang instead of raising.
                 calm_scoop()
-            results = list(mapper(work, enumerate(tasks)))
-        # An unordered map is fine, but one that drops a block is not.
-        by_block = dict(results)
-        if len(by_block) != len(tasks):
-            raise RuntimeError(f"the toolbox's map returned {len(by_block)} of {len(tasks)} blocks")
-        return np.concatenate(
-            [np.empty(0), *(self._or_raise(by_block[at]) for at in range(len(tasks)))]
-        )
-
-    def _evaluate(self, block: Block) -> FloatArray:
-        seed, columns = block
-        seed_globals(seed)
-        function, rows = self.function, zip(*columns, strict=True)
-        values = list(function(list(rows))) if self.batched else [function(*row) for row in rows]
-        if len(values) != len(columns[0]):
-            raise ValueError(
-                f"{self.name} returned {len(values)} values for {len(columns[0])} pairs"
+            results = dict(mapper(work, tasks))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            error.add_note(
+                f"Raised by the toolbox's map. Do {self.name} and the individuals pickle?"
             )
+            raise
+        # An unordered map is fine, but one that drops a block is not.
+        if len(results) != len(tasks):
+            raise RuntimeError(f"the toolbox's map returned {len(results)} of {len(tasks)} blocks")
+        return [self._or_raise(results[task.number]) for task in tasks]
+
+    def _evaluate(self, block: _Block) -> FloatArray:
+        seed_globals(block.seed)
+        function, rows = self.function, list(zip(*block.columns, strict=True))
+        # A spot check: one game in each round soon catches a function that sorts in place.
+        watched = [each for each in rows[0] if block.number == 0 and isinstance(each, _CONTAINERS)]
+        before = repr(watched)
+        values = list(function(rows[:])) if self.batched else [function(*row) for row in rows]
+        if repr(watched) != before:
+            raise ValueError(
+                f"{self.name} changed an individual, which other games and sites share; "
+                "let it work on a copy"
+            )
+        if len(values) != len(rows):
+            raise ValueError(f"{self.name} returned {len(values)} values for {len(rows)} pairs")
         with contextlib.suppress(ValueError):  # Values of mixed forms are taken one by one.
-            array = np.array(values)
-            if array.dtype.kind in "biuf" and array.size == len(values):
-                return array.astype(np.float64).ravel()
+            numbers = np.array(values)
+            if numbers.dtype.kind in "biuf" and numbers.size == len(values):
+                return numbers.astype(np.float64).ravel()
         return np.array([self._number(value) for value in values])
 
     def _number(self, value: Any) -> float:
@@ -96,17 +118,17 @@ class Evaluator:
             )
         return float(items[0])
 
-    def _attempt(self, task: tuple[int, Block]) -> tuple[int, FloatArray | _Failure]:
+    def _attempt(self, task: _Block) -> tuple[int, FloatArray | _Failure]:
         calm_scoop()
         try:
-            return task[0], self._evaluate(task[1])
+            return task.number, self._evaluate(task)
         except Exception as error:
             text = traceback.format_exc()
             try:
                 pickle.loads(pickled := pickle.dumps(error))
             except Exception:
-                return task[0], _Failure(text, None)
-            return task[0], _Failure(text, pickled)
+                return task.number, _Failure(text, None)
+            return task.number, _Failure(text, pickled)
 
     def _or_raise(self, result: FloatArray | _Failure) -> FloatArray:
         if not isinstance(result, _Failure):

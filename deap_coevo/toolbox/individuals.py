@@ -38,6 +38,13 @@ def direction(name: str, individual: Any) -> float:
     return 1.0 if weights[0] > 0 else -1.0
 
 
+def forget_fitness(individuals: list[Any]) -> list[Any]:
+    """Invalidate fitness that was earned against other opponents."""
+    for individual in individuals:
+        del individual.fitness.values
+    return individuals
+
+
 def read_fitness(individuals: Sequence[Any]) -> FloatArray:
     """Return each individual's fitness, such that more is better."""
     direction("the individuals", individuals[0])
@@ -88,12 +95,14 @@ def cloner(toolbox: Any) -> Clone:
             raise ValueError("clone must return a copy, but returned the individual itself")
         if getattr(twin, "fitness", fitness) is fitness:
             twin.fitness = copy.deepcopy(fitness)
+        if unevaluated:
+            del twin.fitness.values
         return twin
 
     return clone
 
 
-def distinct(individuals: Iterable[Any], clone: Clone, taken: Iterable[Any] = ()) -> list[Any]:
+def unshared(individuals: Iterable[Any], clone: Clone, taken: Iterable[Any] = ()) -> list[Any]:
     """Replace by a clone each individual that repeats an earlier one, or is in `taken`."""
     seen, result = set(map(id, taken)), []
     for individual in individuals:

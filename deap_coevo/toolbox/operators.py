@@ -16,7 +16,14 @@ from ..core.breeding import Brood, breed, other_members
 from ..core.seeding import generator
 from ..core.selection import ByRank, stock_winners
 from .grid import Grid, require_grid
-from .individuals import as_array, deep_copy, distinct, read_fitness, require_evaluated
+from .individuals import (
+    as_array,
+    deep_copy,
+    forget_fitness,
+    read_fitness,
+    require_evaluated,
+    unshared,
+)
 from .problem import ToolboxProblem
 from .species import ToolboxSpecies
 
@@ -40,8 +47,8 @@ def evalLocal(hosts: Grid, parasites: Grid, htoolbox: Any, ptoolbox: Any) -> int
         fitness.mean_loss(arena, games),
         fitness.mean_payoff(arena, pairing.home_host(arena, games)),
     )
-    hosts[:] = distinct(hosts, problem.hosts.clone)
-    parasites[:] = distinct(parasites, problem.parasites.clone, taken=hosts)
+    hosts[:] = unshared(hosts, problem.hosts.clone)
+    parasites[:] = unshared(parasites, problem.parasites.clone, taken=hosts)
     for grid, values in zip((hosts, parasites), results, strict=True):
         for individual, value in zip(grid, nan_last(values).tolist(), strict=True):
             store_fitness(individual, value)
@@ -53,6 +60,8 @@ def selLocalRank(individuals: Grid, pressure: float = 0.5) -> Grid:
 
     `pressure` replaces the 0.5. An individual that wins again is copied.
     """
+    if isinstance(pressure, int) and not isinstance(individuals, Grid):
+        raise TypeError("selLocalRank takes a whole Grid; as a toolbox's select, register selRank")
     grid = require_grid("individuals", individuals)
     return _winners(
         grid, ByRank(pressure).winners(read_fitness(grid), grid.topology.table, generator())
@@ -63,7 +72,7 @@ def selLocal(individuals: Grid, select: Callable[..., list[Any]], **arguments: A
     """Give each site to the winner of `select(neighborhood, 1, **arguments)`, any DEAP selector."""
     grid = require_grid("individuals", individuals)
     require_evaluated(grid)
-    candidates = distinct(grid, deep_copy)
+    candidates = unshared(grid, deep_copy)
     for site, candidate in enumerate(candidates):
         if any(
             value != value for value in candidate.fitness.wvalues
@@ -78,7 +87,7 @@ def selLocal(individuals: Grid, select: Callable[..., list[Any]], **arguments: A
 
 
 def _winners(grid: Grid, sites: IntArray) -> Grid:
-    return Grid(distinct(as_array(grid)[sites], deep_copy), grid.topology)
+    return Grid(unshared(as_array(grid)[sites], deep_copy), grid.topology)
 
 
 def selRank(individuals: Sequence[Any], k: int, pressure: float = 0.5) -> list[Any]:
@@ -101,10 +110,8 @@ def varLocal(population: Grid, toolbox: Any, cxpb: float, mutpb: float) -> Grid:
     species = ToolboxSpecies("toolbox", toolbox, cxpb, mutpb)
     species.check("vary")
     brood = Brood.of(np.arange(len(grid)), other_members(grid.topology.table, rng))
-    offspring = distinct(breed(species, as_array(grid), brood, rng), species.clone, taken=grid)
-    for individual in offspring:
-        del individual.fitness.values
-    return Grid(offspring, grid.topology)
+    offspring = unshared(breed(species, as_array(grid), brood, rng), species.clone, taken=grid)
+    return Grid(forget_fitness(offspring), grid.topology)
 
 
 def sharedFitness(solved: ArrayLike) -> FloatArray:

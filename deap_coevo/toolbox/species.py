@@ -10,7 +10,7 @@ from ..core import checks
 from ..core.contracts import Species, UnsupportedError
 from ..core.seeding import seeded_globals
 from ..engine import pickling
-from .individuals import Individuals, as_array, cloner, direction
+from .individuals import Individuals, as_array, cloner, direction, forget_fitness
 
 _PURPOSES = {
     "population": "population(n=...), to draw individuals",
@@ -85,7 +85,7 @@ class ToolboxSpecies(Species[Individuals]):
             raise ValueError(
                 f"the method needs {count} individuals for {self.name}, got {len(self._first)}"
             )
-        return as_array(list(map(self.clone, self._first)))
+        return as_array(forget_fitness(list(map(self.clone, self._first))))
 
     def cross(self, genomes: Individuals, mates: Individuals, rng: Generator) -> Individuals:
         mate, clone = self.alias("mate"), self.clone

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from deap import gp, tools
 
 from deap_coevo import Run, ToolboxProblem, methods, presets, problems, von_neumann
 from deap_coevo.engine import checkpoints
@@ -34,6 +35,8 @@ def rewrite(path, **entries):
 
 RESUME = """
 import sys
+from deap import gp, tools
+
 from deap_coevo import Run, presets
 from tests.support.toys import state
 run = Run(*presets.named(*sys.argv[2:], (5, 5)))
@@ -169,3 +172,80 @@ def test_format_1_still_opens(name):
     assert [[str(host), *host.fitness.values] for host in run.latest.hosts] == stored
     assert run.log == {"note": "kept"}
     assert checkpoints.completed(folder / f"{name}.npz") == next(run).number == 3
+
+
+def test_a_run_that_stopped_early_is_never_rewound(tmp_path):
+    run = induction()
+    for generation in run.generations(9, tmp_path / "run"):
+        if generation.number == 4:
+            break
+    assert [generation.number for generation in run.generations(7, tmp_path / "run")] == [5, 6]
+    assert checkpoints.completed(tmp_path / "run") == 7
+
+
+def test_ctrl_c_saves_the_last_whole_generation(tmp_path):
+    calls = iter(range(4, -1, -1))
+
+    def interrupted_in_a_kernel(arena, games):
+        if not next(calls):
+            raise SystemError from KeyboardInterrupt()
+        return GRID.hosts.fitness(arena, games)
+
+    hosts = dataclasses.replace(GRID.hosts, fitness=interrupted_in_a_kernel)
+    with pytest.raises(KeyboardInterrupt):
+        list(
+            induction(method=dataclasses.replace(GRID, hosts=hosts)).generations(
+                9, tmp_path / "run"
+            )
+        )
+    assert checkpoints.completed(tmp_path / "run") == 4
+
+
+def test_a_log_comes_back_as_it_was_or_is_refused(saved):
+    logbook = tools.Logbook()
+    logbook.record(gen=0, hosts={"max": np.float64(1.5)})
+    run, later = induction(), induction()
+    run.log |= {
+        "book": logbook,
+        "keys": {0: (1, [np.inf]), "__kind__": 2},
+        "array": np.eye(2, dtype="u1"),
+    }
+    list(run.generations(1, saved.with_name("log")))
+    later.load(saved.with_name("log"))
+    assert repr(later.log) == repr(run.log)
+    assert later.log["book"].chapters["hosts"].select("max") == [1.5]
+    run.log["champion"] = run.latest.champion()
+    with pytest.raises(TypeError, match="with a PrimitiveTree in it"):
+        run.save(saved)
+
+
+def with_argument(host, parasite, argument):
+    if isinstance(argument, dict):
+        argument[len(argument)] = "cached"
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(ROOT, ROOT / "other"), ({1, 2}, {1, 3}), (range(3), range(4)), (np.ones(2), np.zeros(2))],
+)
+def test_any_changed_argument_of_an_alias_is_named(old, new, tmp_path):
+    def resume(argument, limit=20):
+        htoolbox, ptoolbox = toys.toolboxes()
+        htoolbox.register("evaluate", with_argument, argument=argument)
+        htoolbox.decorate("mate", gp.staticLimit(len, limit))
+        toys.evolve(htoolbox, ptoolbox, 1, checkpoint=tmp_path / "run")
+
+    resume(old)
+    with pytest.raises(ValueError, match=r"evaluate\.argument"):
+        resume(new)
+    with pytest.raises(ValueError, match="max_value was 20 and is now 30"):
+        resume(old, 30)
+
+
+def test_a_cache_that_fills_is_not_a_changed_setting(tmp_path):
+    for ngen in (1, 2):
+        htoolbox, ptoolbox = toys.toolboxes()
+        htoolbox.register("evaluate", with_argument, argument={})
+        logbook = toys.evolve(htoolbox, ptoolbox, ngen, checkpoint=tmp_path / "run")[2]
+    assert logbook.select("gen") == [0, 1, 2]

@@ -8,6 +8,8 @@ from deap import tools
 
 from deap_coevo import Problem, Run, ToolboxProblem, UnsupportedError, methods, problems
 from deap_coevo.core import fitness
+from deap_coevo.core.arena import Arena
+from deap_coevo.core.contracts import Outcomes
 from tests.support import toys
 from tests.support.processes import python
 from tests.support.toys import state
@@ -40,7 +42,7 @@ def test_every_method_on_every_problem_repeats_resumes_and_ignores_watchers(
         generation.hosts[0].clear()
         random.random()
     watched.save(tmp_path / "run")
-    assert watched.measurements == {"scores": 60}
+    assert watched.measurements == {"scores": 63}
 
     resumed = new(1)
     resumed.load(tmp_path / "run")
@@ -114,3 +116,20 @@ def test_importing_is_light():
         "assert not {'matplotlib', 'scoop'} & set(sys.modules)\n"
         "assert creator.MetaCreator not in map(type, vars(creator).values())",
     )
+
+
+def test_the_champions_score_is_not_the_one_that_chose_it():
+    problem = problems.DensityClassification(cells=29, score_ics=10, rule_start="uniform-density")
+    run = Run(problem, methods.spatial_coevolution(), seed=1)
+    excess = [
+        each.scores().max() - each.champion().fitness.values[0] for each in run.generations(30)
+    ]
+    assert np.mean(excess) > 0.02
+
+
+def test_sharing_counts_only_the_hosts_that_met_a_parasite():
+    games = Outcomes(
+        range(3), range(3), np.array([[0, 1], [1, 2], [1, 0]]), np.array([[0, 0], [0, 1], [0, 1]])
+    )
+    arena = Arena(problems.DensityClassification(), range(3), range(3), None)
+    assert fitness.shared_credit(arena, games) == pytest.approx([1 + 1 / 3, 1 / 3, 1 / 3])

@@ -100,3 +100,10 @@ def test_a_task_that_is_sent_twice_runs_once(tmp_path, monkeypatch):
     calls = []
     run(tmp_path, lambda seed, checkpoint: calls.append(seed) or {})
     assert calls == [0, 1, 2]
+
+
+def test_a_folder_with_another_experiments_checkpoint_is_refused(tmp_path):
+    run(tmp_path, lambda seed, checkpoint: checkpoint.touch() or 1 / 0)
+    with pytest.raises(ValueError, match="name was toy"):
+        run(tmp_path, square, experiment={"name": "other"})
+    assert len(run(tmp_path, square).records) == 3

@@ -19,7 +19,7 @@ def test_any_method_improves_any_kind_of_individual(kind, method):
     hosts, parasites, logbook = toys.evolve(
         *toys.toolboxes(kind), 15, method=method, halloffame=best
     )
-    assert isinstance(hosts, coevo.Grid)
+    assert hosts.shape == parasites.shape == (5, 5)
     assert np.mean(hosts) > 0.65
     assert all(each.fitness.valid for each in hosts + parasites)
     assert len({id(each) for each in hosts + parasites}) == len(hosts) + len(parasites)
@@ -185,9 +185,9 @@ def test_resuming_in_a_new_process_equals_not_stopping(kind, tmp_path):
 def test_a_checkpoint_refuses_other_operators_or_fewer_generations(tmp_path):
     htoolbox, ptoolbox = toys.toolboxes()
     toys.evolve(htoolbox, ptoolbox, checkpoint=tmp_path / "run")
-    with pytest.raises(ValueError, match="at generation 5, past ngen=2"):
+    with pytest.raises(ValueError, match="at generation 5, past the last one asked for, 2"):
         toys.evolve(htoolbox, ptoolbox, 2, checkpoint=tmp_path / "run")
-    with pytest.raises(ValueError, match="without a halloffame"):
+    with pytest.raises(ValueError, match="halloffame was False and is now True"):
         toys.evolve(htoolbox, ptoolbox, halloffame=tools.HallOfFame(1), checkpoint=tmp_path / "run")
     htoolbox.register("mutate", tools.mutFlipBit, indpb=0.2)
     with pytest.raises(ValueError, match=r"htoolbox\.mutate\.indpb was 0\.1 and is now 0\.2"):
@@ -223,6 +223,7 @@ def never(host, parasite):
         ("hosts = list(hosts)", {}, "hosts must be a Grid"),
         ("parasites = parasites[1:]", {}, "needs 25 individuals for ptoolbox, got 24"),
         ("parasites = type(parasites)(parasites, 25)", {}, "different neighborhoods"),
+        ("", {"method": coevo.methods.spatial_sharing(coevo.ring(25))}, "different neighborhoods"),
         ("", {"cxpb": 1.1}, "cxpb must be a probability"),
         ("", {"parasite_mutpb": -0.1}, "parasite_mutpb must be a probability"),
         ("", {"mutpb": float("nan")}, "^mutpb must be a probability"),

@@ -96,3 +96,17 @@ def test_a_map_that_drops_a_block_is_caught():
 def test_stop_iteration_does_not_end_a_run_silently():
     with pytest.raises(RuntimeError, match="StopIteration"):
         outcome(lambda host, parasite: next(iter(())))
+
+
+def test_an_evaluate_that_sorts_in_place_is_caught():
+    with pytest.raises(ValueError, match=r"htoolbox\.evaluate changed an individual"):
+        outcome(lambda host, parasite: host.sort() or 0)
+
+
+def test_operators_never_see_a_stale_fitness():
+    htoolbox, ptoolbox = toys.toolboxes()
+    grids = toys.evolve(htoolbox, ptoolbox)[:2]
+    seen = set()
+    htoolbox.register("mutate", lambda host: seen.add(host.fitness.values) or (host,))
+    coevo.eaCoevolution(*grids, htoolbox, ptoolbox, 0.4, 0.5, 2, verbose=False)
+    assert seen == {()}

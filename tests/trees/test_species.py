@@ -45,7 +45,7 @@ def test_crossover_draws_any_two_nodes_and_keeps_either_child(rng):
 
 def test_a_child_over_the_limit_leaves_the_host_in_place(rng):
     both = [*grafts(parse(FIRST), parse(SECOND)), *grafts(parse(SECOND), parse(FIRST))]
-    children = problems.FunctionInduction(most_nodes=5).hosts.cross(
+    children = problems.FunctionInduction(most_nodes=5, height=1).hosts.cross(
         copies(FIRST), copies(SECOND), rng
     )
     assert_drawn_from(children, [child if len(parse(child)) <= 5 else FIRST for child in both])

@@ -1,0 +1,31 @@
+from tests.support.processes import python
+
+KERNEL = """
+from deap_coevo._native.jit import kernel
+from _callee import value
+
+@kernel
+def answer():
+    return value()
+
+print(answer(), len(answer.stats.cache_hits))
+"""
+CALLEE = "from deap_coevo._native.jit import inlined\n@inlined\ndef value():\n    return {}\n"
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+    (tmp_path / "_caller.py").write_text(KERNEL)
+    outputs = []
+    for value in (1, 1, 22):
+        (tmp_path / "_callee.py").write_text(CALLEE.format(value))
+        outputs.append(python(tmp_path / "_caller.py").split())
+    assert outputs == [["1", "0"], ["1", "1"], ["22", "0"]]
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "_caller.py").write_text(KERNEL)
+    (tmp_path / "_callee.py").write_text(CALLEE.format(7))
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # A file, so that not even root can make a folder there.
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
+    assert [python(tmp_path / "_caller.py", **homes).split() for _ in "ab"] == [["7", "0"]] * 2
