@@ -1,11 +1,12 @@
 """Reading and copying users' individuals."""
 
 import copy
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from deap import creator
+from deap import base, creator
 from numpy.typing import NDArray
 
 from ..core.arena import nan_last
@@ -63,16 +64,24 @@ def deep_copy(individual: Any) -> Any:
     """Return what `copy.deepcopy` does, several times faster for a plain list of numbers."""
     kind = type(individual)
     if (
-        isinstance(kind, creator.MetaCreator)
-        and kind.__bases__ == (list,)
-        and kind.reduce_args[2].keys() == vars(individual).keys() == {"fitness"}
+        _is_plain(kind, list, "fitness")
+        and len(individual.__dict__) == 1
+        and _is_plain(type(individual.fitness), base.Fitness, "weights")
         and _IMMUTABLE.issuperset(map(type, individual))
     ):
         twin: Any = list.__new__(kind)
-        twin.extend(individual)
-        twin.fitness = individual.fitness.__deepcopy__({})
+        twin += individual
+        twin.fitness = fitness = object.__new__(type(individual.fitness))
+        fitness.wvalues = individual.fitness.wvalues
         return twin
     return copy.deepcopy(individual)
+
+
+@functools.lru_cache(maxsize=64)
+def _is_plain(kind: Any, parent: type, attribute: str) -> bool:
+    """Return whether a class is `creator.create(name, parent, attribute=...)` and no more."""
+    made = kind.__dict__.get("reduce_args") if isinstance(kind, creator.MetaCreator) else None
+    return made is not None and made[1] is parent and made[2].keys() == {attribute}
 
 
 def cloner(toolbox: Any) -> Clone:
@@ -104,8 +113,10 @@ def cloner(toolbox: Any) -> Clone:
 
 def unshared(individuals: Iterable[Any], clone: Clone, taken: Iterable[Any] = ()) -> list[Any]:
     """Replace by a clone each individual that repeats an earlier one, or is in `taken`."""
-    seen, result = set(map(id, taken)), []
-    for individual in individuals:
-        result.append(clone(individual) if id(individual) in seen else individual)
-        seen.add(id(individual))
+    seen, result = set(map(id, taken)), list(individuals)
+    for index, identity in enumerate(map(id, result)):
+        if identity in seen:
+            result[index] = clone(result[index])
+        else:
+            seen.add(identity)
     return result

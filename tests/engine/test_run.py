@@ -120,11 +120,9 @@ def test_importing_is_light():
 
 def test_the_champions_score_is_not_the_one_that_chose_it():
     problem = problems.DensityClassification(cells=29, score_ics=10, rule_start="uniform-density")
-    run = Run(problem, methods.spatial_coevolution(), seed=1)
-    excess = [
-        each.scores().max() - each.champion().fitness.values[0] for each in run.generations(30)
-    ]
-    assert np.mean(excess) > 0.02
+    firsts = [next(Run(problem, methods.spatial_coevolution(), seed)) for seed in range(40)]
+    excess = [each.scores().max() - each.champion().fitness.values[0] for each in firsts]
+    assert np.mean(excess) > 0.05
 
 
 def test_sharing_counts_only_the_hosts_that_met_a_parasite():
