@@ -9,6 +9,7 @@ from .core.topology import Topology, moore, ring, small_world, von_neumann
 from .engine import methods
 from .engine.generation import Generation
 from .engine.run import Run
+from .experiments.sweeps import sweep
 from .toolbox.algorithms import eaCoevolution
 from .toolbox.grid import Grid
 from .toolbox.operators import (
@@ -25,7 +26,7 @@ from .toolbox.problem import ToolboxProblem
 from .toolbox.tree_operators import cxSubtree, mutNode
 
 if TYPE_CHECKING:
-    from . import ca, problems, trees
+    from . import analysis, ca, problems, trees
     from .experiments import presets
     from .toolbox.parasite_operators import (
         evalVirulence,
@@ -45,6 +46,7 @@ __all__ = [
     "ToolboxProblem",
     "Topology",
     "UnsupportedError",
+    "analysis",
     "ca",
     "cxSubtree",
     "eaCoevolution",
@@ -65,6 +67,7 @@ __all__ = [
     "selRank",
     "sharedFitness",
     "small_world",
+    "sweep",
     "toolboxes",
     "trees",
     "varLocal",
@@ -72,6 +75,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "analysis": ".analysis",
     "ca": ".ca",
     "plot": ".plot",
     "problems": ".problems",

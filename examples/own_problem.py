@@ -37,13 +37,18 @@ htoolbox.register("mate", tools.cxTwoPoint)
 htoolbox.register("mutate", tools.mutUniformInt, low=0, up=WIRES - 1, indpb=0.05)
 ptoolbox.register("mutate", tools.mutFlipBit, indpb=0.3)
 
+
+def networks(count: int) -> list[list[int]]:
+    return [creator.Network(random.choices(range(WIRES), k=2 * COMPARATORS)) for _ in range(count)]
+
+
+def lists(count: int) -> list[list[int]]:
+    return [creator.Bits(random.choices((0, 1), k=WIRES)) for _ in range(count)]
+
+
 if __name__ == "__main__":
     random.seed(1)
-    networks = [
-        creator.Network(random.choices(range(WIRES), k=2 * COMPARATORS)) for _ in range(100)
-    ]
-    lists = [creator.Bits(random.choices((0, 1), k=WIRES)) for _ in range(100)]
-    hosts, parasites = coevo.Grid(networks, shape=(10, 10)), coevo.Grid(lists, shape=(10, 10))
+    hosts, parasites = coevo.Grid(networks(100), (10, 10)), coevo.Grid(lists(100), (10, 10))
     best = tools.HallOfFame(1)
     coevo.eaCoevolution(
         hosts, parasites, htoolbox, ptoolbox, cxpb=0.4, mutpb=0.5, ngen=60, halloffame=best

@@ -16,6 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOT_RUN = ("./run test", "pip install", "source .venv", "python -m tests.benchmarks")
 # Later options win, so these shrink a command while all of its own are still parsed.
 SMALL = {
+    "small_world|readings.py": "--runs 1 --generations 1",
+    "mitchell_figures": "--generations 1",
     r"table1\b": "--runs 1 --generations 2 --methods spatial-evolution",
     "ideal.trainer": "--runs 1 --generations 2 --size 10",
     "published.rules|deap-coevo rule": "--ics 100",

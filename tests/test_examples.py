@@ -35,6 +35,32 @@ def parallel_evaluation(run):
     assert table(run(*SCOOP)) == serial
 
 
+def small_world(run):
+    output = run(*SCOOP, options=("--runs", 1, "--generations", 2))
+    assert len(re.findall(r"^(induction|ca) +[\d.]+ +1 +0 +0 to", output, re.MULTILINE)) == 8
+    assert "Done." in output
+
+
+def readings(run):
+    output = run(options=("--runs", 1, "--generations", 2))
+    assert len(re.findall(r"^(induction|ca) .* 1 +0 +0 to", output, re.MULTILINE)) == 14
+
+
+def drawing(*names, options=()):
+    def check(run):
+        folder = run.folder / run(options=options).split()[-1]
+        assert {path.name for path in folder.iterdir() if path.suffix != ".npz"} == set(names)
+
+    return check
+
+
+diagnostics = drawing("diagnostics.png")
+induction_run = drawing("run.png", "spread.gif")
+mitchell_figures = drawing(
+    "figure3.png", "figure4.png", "figure5.png", options=("--generations", 3)
+)
+
+
 def stop_and_resume(run):
     first, second = run(), run()
     assert "Starting at generation 0." in first
@@ -44,4 +70,8 @@ def stop_and_resume(run):
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES.glob("*.py")} - COMMANDS))
 def test_example(name, tmp_path):
-    globals()[name](lambda *launcher: python(*launcher, EXAMPLES / f"{name}.py", cwd=tmp_path))
+    def run(*launcher, options=()):
+        return python(*launcher, EXAMPLES / f"{name}.py", *options, cwd=tmp_path)
+
+    run.folder = tmp_path
+    globals()[name](run)

@@ -64,6 +64,11 @@ class Cohort(Sequence[Any]):
     fitness: FloatArray
     outcomes: Outcomes | None = field(default=None, repr=False)
 
+    @property
+    def direction(self) -> float:
+        """1 if the individuals' own fitness is maximized, and -1 if it is minimized."""
+        return float(np.sign(self[0].fitness.weights[0]))
+
     def __len__(self) -> int:
         return len(self.fitness)
 

@@ -10,6 +10,7 @@ from deap import base
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from . import checks
 from .arrays import BoolArray, FloatArray, Genomes, IntArray, Losses
 
 G = TypeVar("G", bound=Genomes)
@@ -75,6 +76,10 @@ class Species(ABC, Generic[G]):
     def genomes(self, individuals: Sequence[Any]) -> G:
         """Undo `individual`, for several at once."""
         return np.array(individuals)  # type: ignore[return-value]
+
+    def labels(self, genomes: G) -> IntArray:
+        """Return a number for each genome, which is the same exactly for equal genomes."""
+        return checks.labels("genomes", (row.tobytes() for row in np.asarray(genomes)))
 
     @property
     def selector(self) -> Callable[..., list[Any]] | None:

@@ -17,6 +17,7 @@ class Stream(enum.IntEnum):
     EVOLUTION = 0
     MEASUREMENT = 1
     VERDICT = 2
+    ANALYSIS = 3
 
 
 def resolve_seed(seed: int | None) -> int:

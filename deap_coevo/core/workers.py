@@ -3,17 +3,19 @@
 import contextlib
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from . import checks
 
+Map = Callable[..., Iterable[Any]]
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -54,21 +56,34 @@ def process_map(
     function: Callable[[Task], Result], tasks: Sequence[Task], workers: int | None
 ) -> list[Result]:
     """Return the results in order. `workers` sizes the pool, which opens no port."""
+    workers = min(worker_count(workers), len(tasks))
+    if under_scoop() or workers > 1:
+        check_pickles((function, tasks[:1]), "the trial")
     if under_scoop():
         from scoop import futures
 
         # SCOOP keeps state for each function object, which would skew a later map.
         return list(futures.map(partial(_on_scoop_worker, function), tasks))
-    workers = min(worker_count(workers), len(tasks))
     if workers <= 1:
         return list(map(function, tasks))
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     with lifeline, ProcessPoolExecutor(workers, context, _watch, (lifeline,)) as pool, held_end:
-        results = [pool.submit(function, task) for task in tasks]
-        results_in_order = [result.result() for result in results]
+        pending = [pool.submit(function, task) for task in tasks]
+        results = [each.result() for each in pending]
         pool.shutdown()
-    return results_in_order
+    return results
+
+
+def check_pickles(work: object, name: str) -> None:
+    """Refuse work that cannot be sent to another process, on which SCOOP would hang."""
+    try:
+        pickle.dumps(work)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise TypeError(
+            f"{name} cannot be sent to other processes ({error}); "
+            "define it at the top level of a module, or use one worker"
+        ) from error
 
 
 def _on_scoop_worker(function: Callable[[Task], Result], task: Task) -> Result:

@@ -1,4 +1,4 @@
-"""One evaluated generation, which is also all the state that a run has."""
+"""One evaluated generation."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from ..core.seeding import Stream, stream
 
 
 @dataclass(frozen=True, eq=False)
-class Generation:
+class Snapshot:
     """Both populations with their fitness. The first generation is number 0.
 
     `evaluations` counts the run's host-parasite games so far, before any caching.
@@ -26,8 +26,6 @@ class Generation:
     evaluations: int
     hosts: Cohort = field(repr=False)
     parasites: Cohort = field(repr=False)
-    broods: tuple[Brood, Brood] = field(repr=False)
-    memory: Memory = field(repr=False)
     problem: Problem = field(repr=False)
     seed: int = field(repr=False)
     measurements: Counter[str] = field(repr=False)
@@ -44,13 +42,13 @@ class Generation:
         """Return the hosts with their objective scores as their fitness."""
         return self._with_scores(self.hosts.genomes, self.rng())
 
-    def champion(self) -> Any:
+    def champion(self, scored: Cohort | None = None) -> Any:
         """Return the host with the best objective score, with its score as its fitness.
 
-        That score is measured anew, since a sample flatters the host that it picks.
+        That score is measured anew, since a sample flatters the host that it picks. Give
+        `scored` if you have it already.
         """
-        rng = self.rng()
-        best = self._with_scores(self.hosts.genomes, rng).fitness.argmax()
+        best, rng = (scored or self.scored()).fitness.argmax(), self.rng().spawn(1)[0]
         return self._with_scores(self.hosts.genomes[np.array([best])], rng)[0]
 
     def _score(self, genomes: Genomes, rng: Generator) -> FloatArray:
@@ -58,5 +56,14 @@ class Generation:
         return self.problem.score(self.hosts.species.express(genomes, rng), rng)
 
     def _with_scores(self, genomes: Genomes, rng: Generator) -> Cohort:
-        direction = np.sign(self.hosts[0].fitness.weights[0])
-        return Cohort(self.hosts.species, genomes, nan_last(direction * self._score(genomes, rng)))
+        return Cohort(
+            self.hosts.species, genomes, nan_last(self.hosts.direction * self._score(genomes, rng))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Generation(Snapshot):
+    """A snapshot with the plans for the next one, which makes it all the state of a run."""
+
+    broods: tuple[Brood, Brood] = field(repr=False)
+    memory: Memory = field(repr=False)

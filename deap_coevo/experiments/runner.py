@@ -3,7 +3,7 @@
 import contextlib
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,12 @@ from typing import Any
 import filelock
 
 from ..core import checks
-from ..core.workers import plain_interrupts, process_map, worker_count
+from ..core.workers import Map, plain_interrupts, process_map, worker_count
 from ..engine.settings import Settings, refuse_changes
 from .progress import progress_bar
 from .store import Record, Store
 
-_MOST_RUNS = 100_000
+MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Results:
 def seeds(first: int, runs: int) -> range:
     """Return the seeds of a cell's runs, so that asking for more only adds to them."""
     first = checks.whole("seed", first, 0)
-    return range(first, first + checks.whole("runs", runs, 1, _MOST_RUNS))
+    return range(first, first + checks.whole("runs", runs, 1, MOST_RUNS))
 
 
 @contextlib.contextmanager
@@ -87,48 +87,53 @@ def run_trials(
     experiment: Settings,
     trials: Sequence[Trial],
     workers: int | None,
-    warm_up: Callable[[], object],
+    warm_up: Callable[[], object] | None = None,
+    mapper: Map | None = None,
 ) -> Results:
     """Run the trials that the store lacks. `experiment` must match every run already there.
 
     `warm_up` compiles the kernels here, once, before the workers need them.
     """
-    workers, stored = worker_count(workers), store.records()
-    settings = {trial.cell: trial.settings for trial in trials}
-    what, remedy = (
-        f"the folder {store.folder} holds a run that",
-        "Restore them, or use another folder.",
+    mapper = mapper or partial(process_map, workers=worker_count(workers))
+    stored = store.records()
+    _refuse_mixing(store, stored.values(), experiment, trials)
+    pending = sorted(
+        (trial for trial in trials if trial.name not in stored), key=lambda trial: -trial.cost
     )
-    for record in stored:
-        refuse_changes(what, record["experiment"], experiment, remedy)
-        refuse_changes(
-            what, record["settings"], settings.get(record["cell"]) or record["settings"], remedy
-        )
-    refuse_changes(what, store.unfinished_experiment() or experiment, experiment, remedy)
-    finished = {(record["cell"], record["seed"]) for record in stored}
-    pending = [trial for trial in trials if (trial.cell, trial.seed) not in finished]
-    pending.sort(key=lambda trial: -trial.cost)
-    errors = []
+    errors = {}
     if pending:
         store.begin(experiment)
-        warm_up()
+        if warm_up is not None:
+            warm_up()
         with progress_bar(store, pending):
-            errors = process_map(partial(_attempt, store, experiment), pending, workers)
+            errors = dict(mapper(partial(_attempt, store, experiment), pending))
+        stored = store.records()  # SCOOP may run a task twice, so the disk has the last word.
 
-    # SCOOP may run a task twice, so the disk has the last word.
-    by_key = {(record["cell"], record["seed"]): record for record in store.records()}
+    unseen = f"its worker saved no result in {store.folder}; do all workers share that folder?"
     return Results(
-        [by_key[trial.cell, trial.seed] for trial in trials if (trial.cell, trial.seed) in by_key],
+        [stored[trial.name] for trial in trials if trial.name in stored],
         {
-            trial.name: error
-            or f"its worker saved no result in {store.folder}; do all workers share that folder?"
-            for trial, error in zip(pending, errors, strict=True)
-            if (trial.cell, trial.seed) not in by_key
+            trial.name: errors.get(trial.name) or unseen
+            for trial in pending
+            if trial.name not in stored
         },
     )
 
 
-def _attempt(store: Store, experiment: Settings, trial: Trial) -> str:
+def _refuse_mixing(
+    store: Store, stored: Iterable[Record], experiment: Settings, trials: Sequence[Trial]
+) -> None:
+    what = f"the folder {store.folder} holds a run that"
+    remedy = "Restore them, or use another folder."
+    settings = {trial.cell: trial.settings for trial in trials}
+    for record in stored:
+        refuse_changes(what, record["experiment"], experiment, remedy)
+        if record["cell"] in settings:
+            refuse_changes(what, record["settings"], settings[record["cell"]], remedy)
+    refuse_changes(what, store.unfinished_experiment() or experiment, experiment, remedy)
+
+
+def _attempt(store: Store, experiment: Settings, trial: Trial) -> tuple[str, str]:
     """Run a trial unless it is done. An error comes back as text, which SCOOP cannot garble."""
     try:
         with _lock(store, trial.name), plain_interrupts():
@@ -140,8 +145,8 @@ def _attempt(store: Store, experiment: Settings, trial: Trial) -> str:
                 store.write(trial.name, experiment=experiment, **fields, result=result)
                 checkpoint.unlink(missing_ok=True)
     except Exception:
-        return traceback.format_exc()
-    return ""
+        return trial.name, traceback.format_exc()
+    return trial.name, ""
 
 
 def _lock(store: Store, name: str) -> filelock.BaseFileLock:

@@ -54,22 +54,32 @@ class Store:
         with atomic_write(self.path(name)) as file:
             file.write(json.dumps(record).encode() + b"\n")
 
-    def records(self) -> list[Record]:
-        """Return every finished run, by cell and seed."""
-        # A copy of a file is still one run.
-        runs = {
-            (run["cell"], run["seed"]): run for run in map(_read, self.folder.glob("runs/*.json"))
-        }
-        return [runs[key] for key in sorted(runs)]
+    def records(self) -> dict[str, Record]:
+        """Return every finished run by name, in order of cell and seed."""
+        runs = sorted(
+            map(_read, self.folder.glob("runs/*.json")), key=lambda run: (run["cell"], run["seed"])
+        )
+        return {
+            f"{run['cell']}-{run['seed']}": run for run in runs
+        }  # A copied file is still one run.
 
     def write_csv(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
         """Write `runs.csv`."""
         text = io.StringIO()
-        writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+        writer = csv.writer(text)
+        writer.writerow(map(_inert, columns))
+        writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
         with atomic_write(self.folder / "runs.csv") as file:
             file.write(text.getvalue().encode())
+
+
+def _inert(value: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    return (
+        "'" + value
+        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        else value
+    )
 
 
 def _read(path: Path) -> Record:

@@ -14,7 +14,7 @@ from ..engine.settings import describe
 from .presets import GENERATIONS, TASKS, mitchell
 from .runner import Results, Trial, run_trials, seeds
 from .store import Record, Store
-from .verdicts import density_verdict, induction_verdict
+from .verdicts import verdict
 
 COLUMNS = (
     "task",
@@ -98,7 +98,7 @@ def run(
 
     experiment = describe(name="table1", first_seed=seed, generation_limit=generations)
     results = run_trials(store, experiment, trials, workers, warm_up)
-    rows = [record["result"] | {"seed": record["seed"]} for record in store.records()]
+    rows = [record["result"] | {"seed": record["seed"]} for record in store.records().values()]
     store.write_csv(
         COLUMNS, sorted(rows, key=lambda row: list(_PAPER).index((row["task"], row["method"])))
     )
@@ -106,9 +106,11 @@ def run(
 
 
 def _trial(task: str, method: str, generations: int, seed: int, checkpoint: Path) -> dict[str, Any]:
-    run = Run(*mitchell(task, method), seed)
-    verdict = (density_verdict if task == "ca" else induction_verdict)(run, generations)
-    return {"task": task, "method": method, **verdict}
+    return {
+        "task": task,
+        "method": method,
+        **verdict(Run(*mitchell(task, method), seed), generations),
+    }
 
 
 def cells(records: Sequence[Record]) -> list[Cell]:

@@ -55,7 +55,9 @@ def run(
         name="ideal-trainer", **configuration, first_seed=seed, generations=generations
     )
     results = run_trials(store, experiment, trials, workers, lambda: next(Run(problem, method, 0)))
-    store.write_csv(COLUMNS, (run["experiment"] | run | run["result"] for run in store.records()))
+    store.write_csv(
+        COLUMNS, (run["experiment"] | run | run["result"] for run in store.records().values())
+    )
     return results
 
 

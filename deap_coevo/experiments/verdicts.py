@@ -5,18 +5,41 @@ from typing import Any
 import numpy as np
 
 from .. import ca
+from ..core import checks
 from ..core.seeding import Stream, stream
 from ..engine.generation import Generation
 from ..engine.run import Run
 from ..problems import DensityClassification, FunctionInduction
 from ..trees import Forest
+from .presets import GENERATIONS
 
 STREAK = 50
 SCORING_ICS = 200_000
 _SCREENING_CASES = slice(None, None, 59)  # Twelve points, spread over both axes.
 
 
-def induction_verdict(run: Run, generations: int) -> dict[str, Any]:
+def verdict(run: Run, generations: int | None = None) -> dict[str, Any]:
+    """Finish a run of a built-in problem, and judge it by Mitchell's rule of success.
+
+    `generations` defaults to the paper's. The result has the columns of Table 1's `runs.csv`.
+    """
+    for task, kind, judge in (
+        ("induction", FunctionInduction, _induction),
+        ("ca", DensityClassification, _density),
+    ):
+        if isinstance(run.problem, kind):
+            return judge(
+                run,
+                GENERATIONS[task]
+                if generations is None
+                else checks.whole("generations", generations),
+            )
+    raise TypeError(
+        f"only built-in problems have a rule of success, got {type(run.problem).__name__}"
+    )
+
+
+def _induction(run: Run, generations: int) -> dict[str, Any]:
     """Run until some host has solved all cases in each of 50 successive generations."""
     streak = 0
     for generation in run.generations(generations):
@@ -44,11 +67,12 @@ def has_perfect_host(generation: Generation) -> bool:
     )
 
 
-def density_verdict(run: Run, generations: int) -> dict[str, Any]:
+def _density(run: Run, generations: int) -> dict[str, Any]:
     """Run to the end, and look for a particle rule in the last generation."""
-    for generation in run.generations(generations):  # noqa: B007
+    for _ in run.generations(generations):
         pass
-    rules = generation.hosts.genomes
+    assert run.latest is not None
+    rules = run.latest.hosts.genomes
     strict = bool(ca.in_particle_band(rules).any())
     success = strict or ca.Strategy.PARTICLE in ca.strategies(rules)
     return {"success": success, "strict": strict, **champion(run)}

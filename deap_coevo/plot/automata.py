@@ -8,7 +8,7 @@ from matplotlib.colors import PowerNorm
 from numpy.typing import ArrayLike
 
 from ..core.estimate import Estimate
-from .canvas import COLORS, axes_or_new, literal
+from .canvas import axes_or_new, bands, color_bar, literal
 
 
 def spacetime(history: ArrayLike, ax: Axes | None = None) -> Axes:
@@ -23,15 +23,15 @@ def accuracy_by_density(
     curves: Mapping[str, Mapping[int, Estimate]], cells: int, ax: Axes | None = None
 ) -> Axes:
     """Draw `ca.accuracy_by_density`'s result for each named rule, with 95% intervals."""
-    ax, lines = axes_or_new(ax), []
-    for index, curve in enumerate(curves.values()):
-        ones, color = sorted(curve), COLORS[index % len(COLORS)]
-        densities, style = np.array(ones) / cells, ("-", "--", ":", "-.")[index % 4]
-        lines += ax.plot(densities, [curve[count].rate for count in ones], style, color=color)
-        low, high = np.transpose([curve[count].interval() for count in ones])
-        ax.fill_between(densities, low, high, color=color, alpha=0.2, linewidth=0)
+    series = {
+        name: (
+            np.array(sorted(curve)) / cells,
+            [(curve[ones].rate, *curve[ones].interval()) for ones in sorted(curve)],
+        )
+        for name, curve in curves.items()
+    }
+    ax = bands(series, ax)
     ax.set(xlabel="density of the IC", ylabel="accuracy", title=f"N = {cells}")
-    ax.legend(lines, list(map(literal, curves)))
     return ax
 
 
@@ -43,6 +43,6 @@ def density_history(
     shares = counts / counts.sum(axis=1, keepdims=True)
     densities = np.linspace(0, 1, counts.shape[1])
     mesh = ax.pcolormesh(generations, densities, shares.T, norm=PowerNorm(0.5), shading="nearest")
-    ax.figure.colorbar(mesh, ax=ax, label=f"share of the {literal(members)}")
+    color_bar(ax, mesh, f"share of the {members}")
     ax.set(xlabel="generation", ylabel=f"density of the {literal(members)}")
     return ax

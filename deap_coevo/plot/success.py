@@ -1,13 +1,15 @@
-"""Success rates beside a paper's."""
+"""Outcomes of many runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from ..analysis.measures import Series
+from ..experiments.summaries import Summary
 from ..experiments.table1 import Cell
-from .canvas import COLORS, axes_or_new, literal
+from .canvas import COLORS, axes_or_new, bands, literal
 
 
 def success_rates(cells: Sequence[Cell], ax: Axes | None = None) -> Axes:
@@ -27,4 +29,41 @@ def success_rates(cells: Sequence[Cell], ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(axis="x", alpha=0.3)
     ax.legend()
+    return ax
+
+
+def success_curves(curves: Mapping[str, Series], ax: Axes | None = None) -> Axes:
+    """Draw named results of `analysis.success_curve`, against generations or evaluations."""
+    budgets = {next(iter(curve)) for curve in curves.values()}
+    if len(budgets) != 1:
+        raise ValueError(
+            f"the curves must be against one and the same budget, got {sorted(budgets)}"
+        )
+    (budget,) = budgets
+    series = {
+        name: (curve[budget], np.column_stack([curve["rate"], curve["low"], curve["high"]]))
+        for name, curve in curves.items()
+    }
+    ax = bands(series, ax, steps=True)
+    ax.set(xlabel=f"{literal(budget)} spent", ylabel="successful runs", ylim=(-0.03, 1.03))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+def sweep(
+    summaries: Sequence[Summary], setting: str, label: str = "success", ax: Axes | None = None
+) -> Axes:
+    """Draw `Sweep.summary` against one setting's values, with a line for each of the rest."""
+    values = list(dict.fromkeys(each.settings[setting] for each in summaries))
+    curves: dict[str, tuple[list[int], list[tuple[float, float, float]]]] = {}
+    for each in summaries:
+        name = ", ".join(f"{key} {value}" for key, value in each.settings.items() if key != setting)
+        places, estimates = curves.setdefault(name or "mean", ([], []))
+        places.append(values.index(each.settings[setting]))
+        estimates.append((each.mean, each.low, each.high))
+    ax = bands(curves, ax)
+    for line in ax.lines:
+        line.set_marker("o")
+    ax.set_xticks(range(len(values)), list(map(literal, values)))
+    ax.set(xlabel=literal(setting), ylabel=f"{literal(label)}, with 95% interval")
     return ax

@@ -83,7 +83,7 @@ class FunctionInduction(Problem):
         self, hosts: Forest, parasites: IntArray, opponents: IntArray | None, rng: Generator
     ) -> Losses:
         """The loss is the absolute error, and infinite for a non-finite output."""
-        cases = _cases(parasites)
+        cases = cases_of(parasites)
         if opponents is None:
             return hosts.errors(self.points[cases], self.targets[cases])
         return hosts.errors(self.points, self.targets, cases[opponents])
@@ -97,11 +97,14 @@ class FunctionInduction(Problem):
 
     def difficulty(self, parasites: IntArray, rng: Generator) -> IntArray:
         """No order of difficulty is known, so each case is a label of its own."""
-        return _cases(parasites)
+        return cases_of(parasites)
 
 
-def _cases(parasites: IntArray) -> IntArray:
+def cases_of(parasites: IntArray) -> IntArray:
+    """Return the index into `points` of each parasite."""
     indices = checks.below("parasites", parasites, SIDE)
+    if indices.shape[1:] != (2,):
+        raise ValueError(f"parasites must have shape (P, 2), got {indices.shape}")
     return indices[:, 0] * SIDE + indices[:, 1]
 
 

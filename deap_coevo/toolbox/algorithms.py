@@ -170,7 +170,7 @@ def _summary(cohort: Cohort, stats: Any) -> dict[str, Any]:
                 "stats is compiled on parasites too, unless you pass parasite_stats=False."
             )
             raise
-    values = cohort.fitness * np.sign(cohort[0].fitness.weights[0]) + 0.0
+    values = cohort.fitness * cohort.direction + 0.0
     with np.errstate(over="ignore", invalid="ignore"):
         return {"min": float(values.min()), "avg": float(values.mean()), "max": float(values.max())}
 

@@ -4,7 +4,7 @@ import array
 import contextlib
 import pickle
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,10 +14,9 @@ from numpy.random import Generator
 
 from ..core.arrays import FloatArray
 from ..core.seeding import seed_globals, seeded_globals
-from ..core.workers import calm_scoop, under_scoop
+from ..core.workers import Map, calm_scoop, check_pickles, under_scoop
 from .individuals import Individuals
 
-Map = Callable[..., Iterable[Any]]
 _CONTAINERS = (list, array.array, np.ndarray, set, dict)
 
 
@@ -75,10 +74,10 @@ class Evaluator:
     def _spread(self, tasks: list[_Block], mapper: Map) -> list[FloatArray]:
         # A new partial each time, since SCOOP remembers the objects that it has sent.
         work = partial(Evaluator._attempt, Evaluator(self.name, _bare(self.function), self.batched))
+        if under_scoop():
+            check_pickles((work, tasks[:1]), f"{self.name} or an individual")
+            calm_scoop()
         try:
-            if under_scoop():
-                pickle.dumps((work, tasks[:1]))  # SCOOP would hang instead of raising.
-                calm_scoop()
             results = dict(mapper(work, tasks))
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             error.add_note(

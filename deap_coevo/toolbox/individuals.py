@@ -1,12 +1,14 @@
 """Reading and copying users' individuals."""
 
+import array
 import copy
+import enum
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from deap import base, creator
+from deap import base, creator, gp
 from numpy.typing import NDArray
 
 from ..core.arena import nan_last
@@ -39,6 +41,23 @@ def direction(name: str, individual: Any) -> float:
     return 1.0 if weights[0] > 0 else -1.0
 
 
+def genotype(thing: Any) -> Hashable:
+    """Return a value that is equal for individuals with equal genes, whatever their fitness."""
+    if isinstance(thing, gp.PrimitiveTree):
+        return str(thing)
+    if isinstance(thing, np.ndarray):
+        return genotype(thing.tolist())
+    if isinstance(thing, list | tuple | array.array):
+        return tuple(map(genotype, thing))
+    if isinstance(thing, set):
+        return frozenset(thing)
+    if isinstance(thing, dict):
+        return frozenset((key, genotype(value)) for key, value in thing.items())
+    if hasattr(thing, "__dict__") and not callable(thing) and not isinstance(thing, enum.Enum):
+        return genotype({name: value for name, value in vars(thing).items() if name != "fitness"})
+    return thing  # type: ignore[no-any-return]
+
+
 def forget_fitness(individuals: list[Any]) -> list[Any]:
     """Invalidate fitness that was earned against other opponents."""
     for individual in individuals:
@@ -62,11 +81,11 @@ def require_evaluated(individuals: Sequence[Any]) -> None:
 
 def deep_copy(individual: Any) -> Any:
     """Return what `copy.deepcopy` does, several times faster for a plain list of numbers."""
-    kind = type(individual)
+    kind: Any = type(individual)
     if (
         _is_plain(kind, list, "fitness")
         and len(individual.__dict__) == 1
-        and _is_plain(type(individual.fitness), base.Fitness, "weights")
+        and _is_plain(individual.fitness.__class__, base.Fitness, "weights")
         and _IMMUTABLE.issuperset(map(type, individual))
     ):
         twin: Any = list.__new__(kind)

@@ -7,10 +7,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ..core import checks
+from ..core.arrays import IntArray
 from ..core.contracts import Species, UnsupportedError
 from ..core.seeding import seeded_globals
 from ..engine import pickling
-from .individuals import Individuals, as_array, cloner, direction, forget_fitness
+from .individuals import Individuals, as_array, cloner, direction, forget_fitness, genotype
 
 _PURPOSES = {
     "population": "population(n=...), to draw individuals",
@@ -113,6 +114,9 @@ class ToolboxSpecies(Species[Individuals]):
 
     def individual(self, genomes: Individuals, site: int) -> Any:
         return self.clone(genomes[site])
+
+    def labels(self, genomes: Individuals) -> IntArray:
+        return checks.labels("individuals", map(genotype, genomes))
 
     def pack(self, genomes: Individuals) -> dict[str, NDArray[Any]]:
         return {"pickle": pickling.dumps(list(genomes))}

@@ -9,8 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ..core import checks
+from ..core.arrays import IntArray
 from ..core.contracts import Fitness, Species
 from . import _structure
+from ._programs import CONSTANT
 from .forest import Forest, join
 from .vocabulary import Vocabulary
 
@@ -74,6 +76,14 @@ class Trees(Species[Forest]):
 
     def genomes(self, individuals: Sequence[Any]) -> Forest:
         return Forest(individuals, self.vocabulary.pset)
+
+    def labels(self, genomes: Forest) -> IntArray:
+        codes = genomes.codes
+        values = np.where(self.vocabulary.actions[codes] == CONSTANT, genomes.values, 0)
+        spans = map(slice, genomes.starts.tolist(), (genomes.starts + genomes.sizes).tolist())
+        return checks.labels(
+            "trees", (codes[span].tobytes() + values[span].tobytes() for span in spans)
+        )
 
     def pack(self, genomes: Forest) -> dict[str, NDArray[Any]]:
         trees = genomes.compact()

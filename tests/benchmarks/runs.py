@@ -8,8 +8,8 @@ import numpy as np
 from deap import base, creator, gp, tools
 
 from deap_coevo import Run, ca, moore, presets, problems
-from deap_coevo.experiments import verdicts
 from deap_coevo.experiments.store import Store
+from deap_coevo.experiments.verdicts import verdict
 from tests.support.processes import python
 
 from .measure import CA_ALLOWANCE, Row, allowed, plain_classify, seconds
@@ -24,11 +24,11 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 
 
-def mean_run(task, verdict, seeds):
+def mean_run(task, seeds):
     verdict(Run(*presets.mitchell(task), 0), 2)
     start = time.process_time()
     for seed in seeds:
-        verdict(Run(*presets.mitchell(task), seed), presets.GENERATIONS[task])
+        verdict(Run(*presets.mitchell(task), seed))
     return (time.process_time() - start) / len(seeds)
 
 
@@ -85,10 +85,10 @@ def plain_density():
 
 
 def rows():
-    induction = mean_run("induction", verdicts.induction_verdict, range(1, 21))
+    induction = mean_run("induction", range(1, 21))
     yield Row("Induction, spatial coevolution, mean of 20 runs", induction, "s", *allowed(1.2, 0.4))
     yield Row("The same in plain DEAP, 500 generations, extrapolated", plain_induction(), "s")
-    density = mean_run("ca", verdicts.density_verdict, range(1, 5))
+    density = mean_run("ca", range(1, 5))
     targets = allowed(4 * CA_ALLOWANCE, 1.5 * CA_ALLOWANCE)
     yield Row("CA, spatial coevolution, mean of 4 runs", density, "s", *targets)
     yield Row("The same in plain DEAP with the plain kernel, extrapolated", plain_density(), "s")
@@ -110,7 +110,7 @@ def rows():
 
 def stored_rows(results):
     """Add up the core-seconds that the long experiments recorded, where they have been run."""
-    table = [record["result"] for record in Store(results / "table1").records()]
+    table = [record["result"] for record in Store(results / "table1").records().values()]
     if len(table) == 450:
         spent = {
             task: sum(run["seconds"] for run in table if run["task"] == task)
@@ -126,7 +126,7 @@ def stored_rows(results):
             *allowed(1600, 600),
         )
     for size, required, aim in ((400, 140, 70), (1000, 850, 400)):
-        if records := Store(results / f"ideal-trainer-{size}-gap0.8-bins2").records():
+        if records := Store(results / f"ideal-trainer-{size}-gap0.8-bins2").records().values():
             mean = statistics.mean(record["result"]["seconds"] for record in records)
             targets = allowed(required * CA_ALLOWANCE, aim * CA_ALLOWANCE)
             yield Row(

@@ -107,9 +107,9 @@ def test_under_scoop_an_error_is_a_line_and_not_a_traceback(tmp_path):
 
 
 def test_a_failed_run_is_shown_and_left_out(tmp_path, monkeypatch, capsys):
-    real = table1.induction_verdict
+    real = table1.verdict
     monkeypatch.setattr(
-        table1, "induction_verdict", lambda run, limit: 1 / (run.seed - 1) and real(run, limit)
+        table1, "verdict", lambda run, limit: 1 / (run.seed - 1) and real(run, limit)
     )
     with pytest.raises(SystemExit, match="1 of the runs failed"):
         cli.main(

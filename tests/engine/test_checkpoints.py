@@ -116,7 +116,7 @@ def test_damage_anywhere_is_refused_or_harmless(saved, rng):
 
 
 def test_a_newer_format_is_refused(saved):
-    rewrite(saved, header=np.frombuffer(b'{"format": 99}', np.uint8))
+    rewrite(saved, header=np.frombuffer(b'{"kind": "checkpoint", "format": 99}', np.uint8))
     with pytest.raises(ValueError, match=r"format version 99.*upgrade"):
         induction().load(saved)
 

@@ -29,14 +29,14 @@ def induction_from(texts):
     ("limit", "success", "generations"), [(500, True, 50), (50, True, 50), (49, False, 49)]
 )
 def test_success_takes_fifty_perfect_generations_within_the_limit(limit, success, generations):
-    verdict = verdicts.induction_verdict(induction_from([PERFECT] * 25), limit)
+    verdict = verdicts.verdict(induction_from([PERFECT] * 25), limit)
     assert (verdict["success"], verdict["generations"]) == (success, generations)
     assert (verdict["score"], verdict["champion"]) == (1, PERFECT)
 
 
 def test_a_broken_streak_starts_again(monkeypatch):
     monkeypatch.setattr(verdicts, "has_perfect_host", lambda generation: generation.number != 30)
-    assert verdicts.induction_verdict(induction_from(["x"] * 25), 500)["generations"] == 81
+    assert verdicts.verdict(induction_from(["x"] * 25), 500)["generations"] == 81
 
 
 def test_solving_the_cases_that_it_met_is_not_enough():
@@ -59,7 +59,7 @@ def test_one_particle_rule_makes_a_ca_run_a_success(last, success, accuracy):
 
     problem = problems.DensityClassification()
     vars(problem)["hosts"] = Planted(128, flip=0)
-    verdict = verdicts.density_verdict(Run(problem, GRID, seed=1), 1)
+    verdict = verdicts.verdict(Run(problem, GRID, seed=1), 1)
     assert (verdict["success"], verdict["strict"], verdict["champion"]) == (
         success,
         success,

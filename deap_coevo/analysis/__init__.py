@@ -1,0 +1,24 @@
+"""Measurements of a run, as data. Fitness is relative, so it cannot show progress by itself.
+
+A measurement over time is a dict of columns, which `pandas.DataFrame` takes as it is.
+"""
+
+from .automata import block_probability, census, deceptive_blocks, is_deceptive
+from .measures import Ciao, ciao, diversity, gradient, progress, score_maps, success_curve
+from .recorder import Frame, Recorder
+
+__all__ = [
+    "Ciao",
+    "Frame",
+    "Recorder",
+    "block_probability",
+    "census",
+    "ciao",
+    "deceptive_blocks",
+    "diversity",
+    "gradient",
+    "is_deceptive",
+    "progress",
+    "score_maps",
+    "success_curve",
+]

@@ -1,0 +1,86 @@
+"""Mitchell's measurements of the density task: strategies, and the parasites that fool them."""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import ca
+from ..ca.ics import count_ones, parse_ics
+from ..core import checks
+from ..core.arena import Cohort
+from ..core.arrays import BoolArray, ByteArray
+from .measures import Series, over_time
+from .recorder import Frame
+
+_SHORTEST_BLOCK, _RARITY = 7, 0.01
+
+
+def census(frames: Sequence[Frame]) -> Series:
+    """Return how many hosts follow each `ca.Strategy`. The hosts must be rule tables."""
+    known: dict[bytes, ca.Strategy] = {}
+
+    def measure(frame: Frame) -> dict[str, int]:
+        hosts = _bits(frame, frame.hosts)
+        rules = {rule.tobytes(): rule for rule in hosts}
+        if new := [key for key in rules if key not in known]:
+            known.update(zip(new, ca.strategies([rules[key] for key in new]), strict=True))
+        counts = Counter(known[rule.tobytes()] for rule in hosts)
+        return {strategy.value: counts[strategy] for strategy in ca.Strategy}
+
+    return over_time(frames, measure)
+
+
+def deceptive_blocks(frames: Sequence[Frame]) -> Series:
+    """Return the share of parasites that are `deceptive`. The parasites must be ICs."""
+    return over_time(
+        frames, lambda frame: {"deceptive": is_deceptive(_bits(frame, frame.parasites)).mean()}
+    )
+
+
+def _bits(frame: Frame, cohort: Cohort) -> ByteArray:
+    genomes: Any = cohort.species.express(cohort.genomes, frame.rng())
+    name = f"the genomes of {type(frame.problem).__name__}"
+    return checks.below(name, list(genomes), 2, np.uint8)
+
+
+def is_deceptive(ics: ArrayLike) -> BoolArray:
+    """Return whether each IC has a block of seven or more minority cells that chance hardly gives.
+
+    That is, one of probability below 0.01 among rings with as many ones.
+    """
+    lattices = parse_ics(ics)
+    rows, cells = np.atleast_2d(lattices), lattices.shape[-1]
+    ones = count_ones(rows)
+    in_majority = np.tile(rows, 2) == (2 * ones > cells)[:, None]
+    positions = np.arange(2 * cells)
+    longest = (positions - np.maximum.accumulate(np.where(in_majority, positions, -1), axis=1)).max(
+        axis=1
+    )
+    deceptive = [
+        block >= _SHORTEST_BLOCK
+        and block_probability(cells, min(count, cells - count), block) < _RARITY
+        for count, block in zip(ones.tolist(), longest.tolist(), strict=True)
+    ]
+    return np.array(deceptive, bool).reshape(lattices.shape[:-1])
+
+
+@functools.lru_cache(maxsize=2**14)
+def block_probability(cells: int, ones: int, length: int) -> float:
+    """Return the chance that a ring with this many ones has `length` or more of them in a row."""
+    cells = checks.whole("cells", cells)
+    ones, length = checks.whole("ones", ones, 0, cells), checks.whole("length", length)
+    if ones == cells:
+        return float(length <= cells)
+    # The zeros leave as many gaps, and every way to fill them is equally likely. Count the
+    # ways that overfill some gap, by inclusion and exclusion.
+    gaps = cells - ones
+    ways = sum(
+        (-1) ** (full + 1) * math.comb(gaps, full) * math.comb(cells - full * length - 1, gaps - 1)
+        for full in range(1, ones // length + 1)
+    )
+    return float(ways / math.comb(cells - 1, gaps - 1))

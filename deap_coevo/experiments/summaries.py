@@ -1,0 +1,103 @@
+"""Intervals and pairwise tests over the runs of a sweep."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.estimate import Estimate
+
+
+class Summary(NamedTuple):
+    """One combination's mean, and its 95% interval: Wilson's for booleans, else Student's."""
+
+    settings: dict[str, Any]
+    runs: int
+    mean: float
+    low: float
+    high: float
+
+
+class Comparison(NamedTuple):
+    """Two combinations, with a two-sided p-value, alone and after Holm's correction."""
+
+    first: dict[str, Any]
+    second: dict[str, Any]
+    p: float
+    holm_p: float
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The runs of a sweep. Each of `rows` has the settings in `names`, the seed and the results."""
+
+    names: list[str]
+    rows: list[dict[str, Any]]
+
+    def summary(self, column: str = "success") -> list[Summary]:
+        """Return each combination's mean of one result, with an interval."""
+        return [
+            Summary(settings, len(values), *_mean(values))
+            for settings, values in self._groups(column)
+        ]
+
+    def compare(self, column: str = "success") -> list[Comparison]:
+        """Test all pairs of combinations: by Fisher's test for booleans, else by Mann-Whitney."""
+        pairs = list(itertools.combinations(self._groups(column), 2))
+        p = np.array([_p_value(first, second) for (_, first), (_, second) in pairs])
+        order, holm = np.argsort(p), np.empty(len(p))
+        holm[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+        return [
+            Comparison(first, second, alone, corrected)
+            for ((first, _), (second, _)), alone, corrected in zip(
+                pairs, p.tolist(), holm.tolist(), strict=True
+            )
+        ]
+
+    def table(self, column: str = "success") -> str:
+        """Return `summary` as aligned text."""
+        lines = [[*self.names, "runs", column, "95% interval"]]
+        for settings, runs, mean, low, high in self.summary(column):
+            lines.append(
+                [*map(str, settings.values()), str(runs), f"{mean:.3g}", f"{low:.3g} to {high:.3g}"]
+            )
+        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    def _groups(self, column: str) -> list[tuple[dict[str, Any], list[Any]]]:
+        groups: dict[tuple[Any, ...], list[Any]] = {}
+        for row in self.rows:
+            settings = tuple(row[name] for name in self.names)
+            if not isinstance(value := row.get(column), int | float) or np.isnan(value):
+                raise ValueError(
+                    f"the run {settings} of seed {row['seed']} has {value!r} for {column!r}, "
+                    f"not a number; its columns are {', '.join(row)}"
+                )
+            groups.setdefault(settings, []).append(value)
+        return [(dict(zip(self.names, key, strict=True)), values) for key, values in groups.items()]
+
+
+def _proportion(values: Sequence[Any]) -> Estimate | None:
+    return (
+        Estimate(sum(values), len(values)) if all(type(each) is bool for each in values) else None
+    )
+
+
+def _mean(values: Sequence[Any]) -> tuple[float, float, float]:
+    from scipy import stats  # Slow to import, so only on demand.
+
+    if estimate := _proportion(values):
+        return estimate.rate, *estimate.interval()
+    mean = float(np.mean(values))
+    margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values) if len(values) > 1 else np.inf
+    return mean, float(mean - margin), float(mean + margin)
+
+
+def _p_value(first: Sequence[Any], second: Sequence[Any]) -> float:
+    from scipy import stats
+
+    if (one := _proportion(first)) and (other := _proportion(second)):
+        return one.fisher_p(other)
+    return 1.0 if len({*first, *second}) == 1 else float(stats.mannwhitneyu(first, second).pvalue)

@@ -1,0 +1,106 @@
+"""Measurements over the generations."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ..analysis import Ciao
+from ..analysis.measures import Series
+from .canvas import axes_or_new, color_bar, legend, line_style
+
+_STRATEGIES = ("default", "block-expanding", "particle", "random")
+
+
+def _lines(series: Series, labels: Mapping[str, str], ylabel: str, ax: Axes | None) -> Axes:
+    ax, lines = axes_or_new(ax), {}
+    for index, (column, label) in enumerate(labels.items()):
+        if not np.isnan(series[column]).all():
+            (lines[label],) = ax.plot(series["generation"], series[column], **line_style(index))
+    ax.set(xlabel="generation", ylabel=ylabel)
+    if len(labels) > 1:
+        legend(ax, lines)
+    return ax
+
+
+def progress(series: Series, ax: Axes | None = None) -> Axes:
+    """Draw `analysis.progress`: objective scores, and relative fitness on an axis of its own."""
+    ax = _lines(
+        series, {"best_score": "best score", "median_score": "median score"}, "objective score", ax
+    )
+    relative = ax.twinx()
+    curve = series["generation"], series["median_fitness"]
+    relative.plot(*curve, color="0.55", linewidth=1)
+    ax.add_artist(Line2D(*curve, transform=relative.transData, alpha=0))  # For the legend to avoid.
+    relative.set_ylabel("median fitness (gray)", color="0.35")
+    ax.set(zorder=relative.zorder + 1, facecolor="none")
+    return ax
+
+
+def diversity(series: Series, ax: Axes | None = None) -> Axes:
+    """Draw `analysis.diversity`."""
+    columns = ("host_genotypes", "host_behaviors", "parasite_genotypes")
+    ax = _lines(series, {name: name.replace("_", " ") for name in columns}, "effective number", ax)
+    ax.set_ylim(bottom=0)
+    return ax
+
+
+def gradient(series: Series, ax: Axes | None = None) -> Axes:
+    """Draw `analysis.gradient`."""
+    labels = {
+        "disengaged": "solve all (disengagement)",
+        "over_virulent": "solve none (over-virulence)",
+        "tied": "have the commonest fitness",
+    }
+    ax = _lines(series, labels, "share of the hosts", ax)
+    ax.set_ylim(-0.03, 1.03)
+    return ax
+
+
+def census(series: Series, ax: Axes | None = None) -> Axes:
+    """Draw `analysis.census`, as in Mitchell's Figure 4."""
+    return _lines(series, {name: name for name in _STRATEGIES}, "hosts", ax)
+
+
+def deceptive_blocks(
+    series: Series, strategies: Series | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw `analysis.deceptive_blocks`, as in Mitchell's Figure 5.
+
+    With a census as `strategies`, the background shows the best strategy present.
+    """
+    ax = _lines(series, {"deceptive": ""}, "share of ICs with a deceptive block", ax)
+    ax.lines[-1].set(color="black", linewidth=1)
+    if strategies is not None:
+        best = np.full(len(strategies["generation"]), -1)
+        for rank, name in enumerate(_STRATEGIES[:3]):
+            best[strategies[name] > 0] = rank
+        bands = {
+            f"best strategy: {name}": ax.fill_between(
+                strategies["generation"],
+                0,
+                best == rank,
+                step="mid",
+                alpha=0.25,
+                linewidth=0,
+                color=line_style(rank)["color"],
+                transform=ax.get_xaxis_transform(),
+            )
+            for rank, name in enumerate(_STRATEGIES[:3])
+        }
+        legend(ax, bands)
+    return ax
+
+
+def ciao(matrix: Ciao, ax: Axes | None = None) -> Axes:
+    """Draw `analysis.ciao`. Infinite losses are left blank."""
+    ax, losses = axes_or_new(ax), np.ma.masked_invalid(matrix.losses)
+    # A few wild hosts would otherwise take the whole scale.
+    top = np.quantile(losses.compressed(), 0.98) if losses.count() else None
+    mesh = ax.pcolormesh(
+        matrix.generations, matrix.generations, losses, shading="nearest", vmax=top
+    )
+    color_bar(ax, mesh, "hosts' mean loss", extend="max")
+    ax.set(xlabel="parasites' generation", ylabel="hosts' generation")
+    return ax

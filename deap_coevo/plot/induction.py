@@ -1,0 +1,67 @@
+"""Figures of function induction."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+from deap import gp
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+from numpy.typing import ArrayLike
+
+from .. import trees
+from ..problems import FunctionInduction
+from ..problems.induction import SIDE, cases_of
+from .canvas import COLORS, axes_or_new, color_bar, literal
+
+_PROBLEM = FunctionInduction()
+
+
+def _heat_map(
+    values: Any, label: str, ax: Axes | None, norm: Normalize, colors: str = "viridis"
+) -> Axes:
+    ax = axes_or_new(ax)
+    x, y, z = (each.reshape(SIDE, SIDE) for each in (*_PROBLEM.points.T, values))
+    mesh = ax.pcolormesh(x, y, z, norm=norm, cmap=colors, shading="nearest")
+    color_bar(ax, mesh, label)
+    ax.set(xlabel="x", ylabel="y", aspect="equal")
+    return ax
+
+
+def surface(tree: gp.PrimitiveTree | None = None, ax: Axes | None = None) -> Axes:
+    """Draw a tree's outputs on the 676 cases, or without one, the target. Both share one scale."""
+    if tree is None:
+        return _heat_map(_PROBLEM.targets, "target", ax, Normalize(0, 2))
+    outputs = trees.Forest([tree], _PROBLEM.pset).evaluate(_PROBLEM.points)
+    return _heat_map(outputs, "output", ax, Normalize(0, 2))
+
+
+def surface_error(tree: gp.PrimitiveTree, ax: Axes | None = None) -> Axes:
+    """Draw a tree's absolute errors, blue below the chapter's tolerance and red above it."""
+    errors = trees.Forest([tree], _PROBLEM.pset).errors(_PROBLEM.points, _PROBLEM.targets)
+    low, high = _PROBLEM.tolerance / 100, _PROBLEM.tolerance * 100
+    return _heat_map(errors.clip(low, high), "absolute error", ax, LogNorm(low, high), "RdBu_r")
+
+
+def parasites_on_surface(parasites: ArrayLike, ax: Axes | None = None) -> Axes:
+    """Draw parasites, two indices each, over the target. A disk's area counts its parasites."""
+    ax = _heat_map(_PROBLEM.targets, "target", ax, Normalize(0, 2), "gray")
+    rows: Any = parasites
+    cases, counts = np.unique(cases_of(np.array(list(rows))), return_counts=True)
+    x, y = _PROBLEM.points[cases].T
+    ax.scatter(x, y, s=120 * counts / counts.max(), color=COLORS[1], alpha=0.8, linewidths=0)
+    ax.set_title(f"parasites, at most {counts.max()} a case")
+    return ax
+
+
+def formula(
+    tree: gp.PrimitiveTree, pset: gp.PrimitiveSetTyped | None = None, ax: Axes | None = None
+) -> Axes:
+    """Write out `trees.formula`, by default over function induction's primitives."""
+    ax, text = axes_or_new(ax), trees.formula(tree, pset or _PROBLEM.pset)
+    size = 10
+    characters = int(ax.get_window_extent().width / ax.figure.dpi * 72 / (0.62 * size))
+    wrapped = textwrap.fill(text, max(characters, 10), break_on_hyphens=False)
+    ax.text(0, 1, literal(wrapped), va="top", family="monospace", size=size, transform=ax.transAxes)
+    ax.set_axis_off()
+    return ax

@@ -1,0 +1,51 @@
+"""A tree as text that reads like mathematics."""
+
+import math
+from typing import Any, NamedTuple
+
+from deap import gp
+
+from ..core import checks
+from ._programs import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
+from .forest import Forest
+
+_OPERATORS = {ADD: ("+", 1), SUB: ("-", 1), MUL: ("*", 2), DIV: ("/", 2)}
+_ATOM = 3
+
+
+class _Term(NamedTuple):
+    text: str
+    precedence: int
+    is_constant: bool
+
+
+def formula(tree: gp.PrimitiveTree, pset: gp.PrimitiveSetTyped, digits: int = 3) -> str:
+    """Return a tree in infix form, with each constant part as one number of `digits` digits.
+
+    `/` stands for the protected division.
+    """
+    digits, forest = checks.whole("digits", digits, 1, 17), Forest([tree], pset)
+    stack: list[_Term] = []
+    for index, action in reversed(
+        list(enumerate(forest.vocabulary.actions[forest.codes].tolist()))
+    ):
+        operands = [stack.pop(), stack.pop()] if action < CONSTANT else []
+        if action >= ARGUMENT:
+            stack.append(_Term(pset.arguments[action - ARGUMENT], _ATOM, False))
+        elif all(operand.is_constant for operand in operands):
+            value = _value(tree[tree.searchSubtree(index)], pset)
+            text = f"({value:.{digits}g})" if math.copysign(1, value) < 0 else f"{value:.{digits}g}"
+            stack.append(_Term(text, _ATOM, True))
+        else:
+            (symbol, precedence), (left, right) = _OPERATORS[action], operands
+            sides = _bracketed(left, precedence), _bracketed(right, precedence + (action != ADD))
+            stack.append(_Term(f" {symbol} ".join(sides), precedence, False))
+    return stack[0].text
+
+
+def _bracketed(term: _Term, least_precedence: int) -> str:
+    return term.text if term.precedence >= least_precedence else f"({term.text})"
+
+
+def _value(nodes: list[Any], pset: gp.PrimitiveSetTyped) -> float:
+    return float(Forest([nodes], pset).evaluate([[0] * len(pset.arguments)]).item())
