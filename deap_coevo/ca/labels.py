@@ -104,8 +104,8 @@ _BAND = (_classifies(_CELLS), 0.72)
 _DEFINITIONS = (
     (Strategy.PARTICLE, [_BAND]),
     (Strategy.PARTICLE, [(_classifies(599), 0.60)]),
-    (Strategy.DEFAULT, [(_defaults_to(False), 0.95)]),
-    (Strategy.DEFAULT, [(_defaults_to(True), 0.95)]),
+    (Strategy.DEFAULT, [(_defaults_to(False), 0.9)]),
+    (Strategy.DEFAULT, [(_defaults_to(True), 0.9)]),
     (
         Strategy.BLOCK_EXPANDING,
         [(_solves(range(15)), 0.75), (_solves(range(135, 150)), 0.75), (_settles, 0.5)],

@@ -44,7 +44,7 @@ _PAPER = _by_cell(
     induction=[(39, 50), (0, 50), (7, 50), (3, 50), (6, 50), (0, 50)],
     ca=[(20, 30), (0, 20), (0, 30), (0, 20), (0, 20), (0, 30)],
 )
-_ROUGH_SECONDS = _by_cell(induction=[1, 1.5, 2, 2, 4, 4], ca=[9, 9, 12, 25, 35, 30])
+_ROUGH_SECONDS = _by_cell(induction=[1, 2, 2, 2.5, 6, 7], ca=[13, 12, 10, 20, 23, 22])
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def table1(path: Path, cells: Sequence[Cell]) -> None:
     with figure_file(path, 1, len(tasks), (6 * len(tasks), 3.8)) as axes:
         for task, ax in zip(tasks, axes, strict=True):
             success_rates([cell for cell in cells if cell.task == task], ax).set_title(
-                _TITLES[task]
+                _TITLES[task], loc="left"
             )
 
 

@@ -28,7 +28,7 @@ def success_rates(cells: Sequence[Cell], ax: Axes | None = None) -> Axes:
     ax.set_xlabel("successful runs, with 95% interval (* differs)")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.grid(axis="x", alpha=0.3)
-    ax.legend()
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0)
     return ax
 
 
