@@ -19,7 +19,7 @@ parser.add_argument("--out", type=Path, default=Path("results/mitchell-figures")
 options = parser.parse_args()
 
 
-def recorded(method: str, side: int, every: int) -> analysis.Recorder:
+def recorded(method: str, side: int, every: int) -> analysis.Recording:
     run = Run(*presets.mitchell("ca", method, (side, side)), options.seed)
     path = options.out / f"{method}-{side}-seed{options.seed}-{options.generations}.npz"
     if not path.exists():
@@ -27,7 +27,7 @@ def recorded(method: str, side: int, every: int) -> analysis.Recorder:
         for generation in tqdm(run.generations(options.generations), method, disable=None):
             recorder.observe(generation)
         recorder.save(path)
-    return analysis.Recorder.load(path, run.problem)
+    return analysis.load(path, run.problem)
 
 
 figure, axes = pyplot.subplots(
@@ -42,7 +42,8 @@ figure.savefig(options.out / "figure4.png")
 
 recording = recorded("spatial-coevolution", 30, every=10)
 figure, ax = pyplot.subplots(figsize=(8, 3.5), layout="constrained")
-plot.deceptive_blocks(analysis.deceptive_blocks(recording), analysis.census(recording[::10]), ax)
+strategies = analysis.census(recording[::10])
+plot.deceptive_blocks(analysis.deceptive_blocks(recording), ax, strategies=strategies)
 figure.savefig(options.out / "figure5.png")
 
 # Figure 3 shows the first and the last champion of each strategy in that run.

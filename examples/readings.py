@@ -101,6 +101,7 @@ if __name__ == "__main__":
     parser.add_argument("--task", choices=presets.TASKS, help="default: both")
     parser.add_argument("--readings", nargs="+", choices=every_reading, default=every_reading)
     parser.add_argument("--generations", type=int, help="default: the paper's")
+    parser.add_argument("--workers", type=int, help="default: all cores")
     parser.add_argument("--out", type=Path, default=Path("results/readings"))
     options = parser.parse_args()
 
@@ -110,6 +111,12 @@ if __name__ == "__main__":
         for reading in readings
         if reading in options.readings and options.task in (None, task)
     ]
+    if not grid:
+        parser.error(f"none of these readings applies to {options.task}")
     work = partial(trial, generations=options.generations)
-    print(sweep(work, grid, range(101, 101 + options.runs), options.out).table("success"))
+    print(
+        sweep(
+            work, grid, range(101, 101 + options.runs), options.out, workers=options.workers
+        ).table("success")
+    )
     print(f"Done. The runs are in {options.out}")

@@ -37,13 +37,13 @@ def parallel_evaluation(run):
 
 def small_world(run):
     output = run(*SCOOP, options=("--runs", 1, "--generations", 2))
-    assert len(re.findall(r"^(induction|ca) +[\d.]+ +1 +0 +0 to", output, re.MULTILINE)) == 8
+    assert len(re.findall(r"^(induction|ca) +[\d.]+ +1 +0.00 +0.00 to", output, re.MULTILINE)) == 8
     assert "Done." in output
 
 
 def readings(run):
     output = run(options=("--runs", 1, "--generations", 2))
-    assert len(re.findall(r"^(induction|ca) .* 1 +0 +0 to", output, re.MULTILINE)) == 14
+    assert len(re.findall(r"^(induction|ca) .* 1 +0.00 +0.00 to", output, re.MULTILINE)) == 14
 
 
 def drawing(*names, options=()):

@@ -5,12 +5,13 @@ A measurement over time is a dict of columns, which `pandas.DataFrame` takes as 
 
 from .automata import block_probability, census, deceptive_blocks, is_deceptive
 from .measures import Ciao, ciao, diversity, gradient, progress, score_maps, success_curve
-from .recorder import Frame, Recorder
+from .recorder import Frame, Recorder, Recording, load
 
 __all__ = [
     "Ciao",
     "Frame",
     "Recorder",
+    "Recording",
     "block_probability",
     "census",
     "ciao",
@@ -18,6 +19,7 @@ __all__ = [
     "diversity",
     "gradient",
     "is_deceptive",
+    "load",
     "progress",
     "score_maps",
     "success_curve",

@@ -44,8 +44,13 @@ def deceptive_blocks(frames: Sequence[Frame]) -> Series:
 
 def _bits(frame: Frame, cohort: Cohort) -> ByteArray:
     genomes: Any = cohort.species.express(cohort.genomes, frame.rng())
-    name = f"the genomes of {type(frame.problem).__name__}"
-    return checks.below(name, list(genomes), 2, np.uint8)
+    try:
+        return checks.below("genomes", list(genomes), 2, np.uint8)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"this measures CA rules and ICs, and the genomes of {type(frame.problem).__name__} "
+            "are not bits"
+        ) from error
 
 
 def is_deceptive(ics: ArrayLike) -> BoolArray:

@@ -103,17 +103,20 @@ def _effective_number(labels: IntArray) -> float:
 def gradient(frames: Sequence[Frame]) -> Series:
     """Return shares of the hosts among which selection has nothing to go on.
 
-    `disengaged` hosts solved all the parasites that they met, and `over_virulent` is the
-    share that solved none; both are NaN without `solved`. `tied` hosts have the commonest
-    fitness.
+    `tied` is the largest group of equal fitness. `disengaged` is the largest such group
+    that solved all the parasites that it met, and `over_virulent` the largest that solved
+    none; both are NaN without `solved`. Hosts that fail by different margins are not tied.
     """
 
     def measure(frame: Frame) -> dict[str, float]:
-        known = np.nan if np.isnan(frame.solved).any() else 1
+        def tied(fitness: FloatArray) -> float:
+            return int(np.unique(fitness, return_counts=True)[1].max(initial=0)) / len(frame.hosts)
+
+        fitness, known = frame.hosts.fitness, np.nan if np.isnan(frame.solved).any() else 1
         return {
-            "disengaged": known * float(np.mean(frame.solved == 1)),
-            "over_virulent": known * float(np.mean(frame.solved == 0)),
-            "tied": np.unique(frame.hosts.fitness, return_counts=True)[1].max() / len(frame.hosts),
+            "disengaged": known * tied(fitness[frame.solved == 1]),
+            "over_virulent": known * tied(fitness[frame.solved == 0]),
+            "tied": tied(fitness),
         }
 
     return over_time(frames, measure)
@@ -165,13 +168,15 @@ def success_curve(runs: Iterable[Mapping[str, Any]], against: str = "generations
     Each run has `success`, and in `against` what it had spent when it stopped. Rows of a
     `runs.csv` will do. The bounds are a 95% Wilson interval.
     """
-    spent = [
-        (float(run[against]), checks.choice("success", run["success"], ("False", "True")))
-        for run in runs
-    ]
+    spent = []
+    for run in runs:
+        if missing := {"success", against} - run.keys():
+            raise ValueError(f"a run has no {missing.pop()!r}; its columns are {', '.join(run)}")
+        outcome = checks.choice("success", run["success"], ("False", "True", "0", "1"))
+        spent.append((float(run[against]), outcome in ("True", "1")))
     if not spent:
         raise ValueError("a success curve needs at least one run")
-    wins = np.sort([budget for budget, success in spent if success == "True"])
+    wins = np.sort([budget for budget, success in spent if success])
     budgets = np.unique([0, *wins, max(spent)[0]])
     estimates = [
         Estimate(count, len(spent)) for count in wins.searchsorted(budgets, "right").tolist()

@@ -1,10 +1,11 @@
 """Snapshots of a run, in bounded memory and on disk."""
 
 import contextlib
+import itertools
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from ..core import checks
 from ..core.arrays import FloatArray
 from ..core.contracts import Problem, UnsupportedError
 from ..engine import archive
-from ..engine.archive import Arrays
+from ..engine.archive import Arrays, Header
+from ..engine.files import exists
 from ..engine.generation import Generation, Snapshot
 from ..engine.run import Run
-from ..engine.settings import Settings, describe, refuse_changes
+from ..engine.settings import describe, refuse_changes
 
 KIND, FORMAT = "recording", 1
 
@@ -43,65 +45,15 @@ class _Packed(NamedTuple):
         return sum(array.nbytes for array in self.arrays.values())
 
 
-class _Source(NamedTuple):
-    """The run that was recorded."""
+class Recording(Sequence[Frame]):
+    """The frames of one run, which are unpacked as they are read."""
 
-    problem: Problem
-    settings: Settings
-    seed: int
-    shape: tuple[int, ...] | None
-
-
-class Recorder(Sequence[Frame]):
-    """The frames of one run: every `every`-th generation that it observes, and the last.
-
-    When they outgrow `megabytes`, `every` doubles and the frames in between are dropped.
-    """
-
-    def __init__(self, run: Run, every: int = 10, megabytes: float = 256) -> None:
-        space = getattr(run.method.hosts.breeding, "neighborhoods", None)
-        source = _Source(
-            run.problem, describe(problem=run.problem), run.seed, getattr(space, "shape", None)
-        )
-        self._start(source, every, megabytes)
-        self._measurements = run.measurements
-
-    def _start(self, source: _Source, every: int, megabytes: float) -> None:
-        if not megabytes > 0:
-            raise ValueError(f"megabytes must be above 0, got {megabytes}")
-        self.every, self.megabytes, self._source = checks.whole("every", every), megabytes, source
-        self._frames: list[_Packed] = []
-        self._bytes = 0
-        self._last: Generation | _Packed | None = None
+    def __init__(self, problem: Problem, header: Header, frames: list[_Packed]) -> None:
+        self._problem, self._header, self._frames = problem, header, frames
         self._measurements = Counter[str]()
 
-    def observe(self, generation: Generation) -> None:
-        """Record a generation if it is due. One that was seen before a resume is passed over."""
-        if self._frames and generation.seed != self._source.seed:
-            raise ValueError(
-                f"this recorder follows the run of seed {self._source.seed}, not {generation.seed}"
-            )
-        if self._last is not None and generation.number <= self._last.number:
-            return
-        self._source = self._source._replace(seed=generation.seed)  # A checkpoint may have set it.
-        self._last = generation
-        if generation.number % self.every == 0 or not self._frames:
-            self._keep(_pack(generation))
-
-    def _keep(self, frame: _Packed) -> None:
-        self._frames.append(frame)
-        self._bytes += frame.size
-        while self._bytes > self.megabytes * 1e6 and len(self._frames) > 1:
-            self.every *= 2
-            self._frames[1:] = [each for each in self._frames[1:] if each.number % self.every == 0]
-            self._bytes = sum(each.size for each in self._frames)
-
     def _all(self) -> list[_Packed]:
-        if self._last is None or self._last.number == self._frames[-1].number:
-            return self._frames
-        if isinstance(self._last, Generation):
-            self._last = _pack(self._last)
-        return [*self._frames, self._last]
+        return self._frames
 
     def __len__(self) -> int:
         return len(self._all())
@@ -111,53 +63,141 @@ class Recorder(Sequence[Frame]):
         return list(map(self._unpack, packed)) if isinstance(index, slice) else self._unpack(packed)
 
     def _unpack(self, packed: _Packed) -> Frame:
-        problem, _, seed, shape = self._source
         return Frame(
             number=packed.number,
             evaluations=packed.evaluations,
-            hosts=archive.unpack_cohort("hosts", problem.hosts, packed.arrays),
-            parasites=archive.unpack_cohort("parasites", problem.parasites, packed.arrays),
-            problem=problem,
-            seed=seed,
+            hosts=archive.unpack_cohort("hosts", self._problem.hosts, packed.arrays),
+            parasites=archive.unpack_cohort("parasites", self._problem.parasites, packed.arrays),
+            problem=self._problem,
+            seed=self._header["seed"],
             measurements=self._measurements,
             solved=packed.arrays["solved"],
-            shape=shape or packed.arrays["solved"].shape,
+            shape=self._header["shape"] or packed.arrays["solved"].shape,
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the frames, from which every measurement and plot can be made again."""
+
+def load(path: str | os.PathLike[str], problem: Problem) -> Recording:
+    """Read a recording of this problem. A toolbox problem may have gained aliases since."""
+    header, frames = _read(path)
+    current = (
+        describe(problem=problem) if is_dataclass(problem) else {"problem": type(problem).__name__}
+    )
+    saved = {name: header["settings"].get(name) for name in current}
+    refuse_changes(f"the recording {path}", saved, current, "Give its own problem.")
+    return Recording(problem, header, frames)
+
+
+def _read(path: str | os.PathLike[str]) -> tuple[Header, list[_Packed]]:
+    header, arrays = archive.read(path, KIND, FORMAT)
+    with archive.blaming(path, KIND):
+        frames = {str(number): _Packed(number, spent, {}) for number, spent in header["frames"]}
+        for name, array in arrays.items():
+            number, _, entry = name.partition("/")
+            frames[number].arrays[entry] = array
+    return header, list(frames.values())
+
+
+class Recorder(Recording):
+    """Records a run: the first generation that it observes in each span of `every`, and the last.
+
+    When the frames outgrow `megabytes`, `every` doubles and those in between are dropped.
+    With a `path`, it goes on from that file, and saves there whenever the run saves a
+    checkpoint.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        every: int = 10,
+        megabytes: float = 256,
+        path: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not megabytes > 0:
+            raise ValueError(f"megabytes must be above 0, got {megabytes}")
+        shape = getattr(getattr(run.method.hosts.breeding, "neighborhoods", None), "shape", None)
         header = {
             "kind": KIND,
             "format": FORMAT,
-            "settings": self._source.settings,
-            "seed": self._source.seed,
-            "shape": self._source.shape,
-            "every": self.every,
-            "megabytes": self.megabytes,
-            "frames": [[frame.number, frame.evaluations] for frame in self._all()],
+            "settings": run.settings,
+            "seed": run.seed,
+            "shape": shape,
         }
+        super().__init__(run.problem, header, [])
+        self.every, self.megabytes = checks.whole("every", every), megabytes
+        self._measurements, self._bytes = run.measurements, 0
+        self._last: Generation | _Packed | None = None
+        if path is not None:
+            if exists(path):
+                self._resume(path)
+            # Compressing takes too long to do at every checkpoint.
+            run.before_saving.append(lambda: self._write(path, compress=False) if self else None)
+
+    def _resume(self, path: str | os.PathLike[str]) -> None:
+        saved, frames = _read(path)
+        remedy = "Restore them, or use another file."
+        refuse_changes(f"the recording {path}", saved["settings"], self._header["settings"], remedy)
+        self._header["seed"], self.every = saved["seed"], max(self.every, saved["every"])
+        for frame in frames:
+            self._offer(frame)
+
+    def observe(self, generation: Generation) -> None:
+        """Record a generation if it is due. One that was seen before a resume is passed over."""
+        if generation.measurements is not self._measurements:
+            raise ValueError(
+                "this generation is of another run; give each run a Recorder of its own"
+            )
+        if not self._frames:
+            self._header["seed"] = generation.seed  # A checkpoint may have changed it.
+        refuse_changes(
+            "the recording",
+            {"seed": self._header["seed"]},
+            {"seed": generation.seed},
+            "Use another file.",
+        )
+        if self._last is None or generation.number > self._last.number:
+            self._offer(generation)
+
+    def _offer(self, latest: Generation | _Packed) -> None:
+        self._last = latest
+        if self._frames and latest.number // self.every == self._frames[-1].number // self.every:
+            return
+        self._frames.append(self._packed_last())
+        self._bytes += self._frames[-1].size
+        while self._bytes > self.megabytes * 1e6 and len(self._frames) > 1:
+            self.every *= 2
+            spans = itertools.groupby(self._frames, lambda frame: frame.number // self.every)
+            self._frames = [next(frames) for _, frames in spans]
+            self._bytes = sum(frame.size for frame in self._frames)
+
+    def _packed_last(self) -> _Packed:
+        assert self._last is not None
+        if isinstance(self._last, Generation):
+            self._last = _pack(self._last)
+        return self._last
+
+    def _all(self) -> list[_Packed]:
+        if self._last is None or self._last is self._frames[-1]:
+            return self._frames
+        return [*self._frames, self._packed_last()]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the frames, from which every measurement and plot can be made again."""
+        first = self._frames[0].number if self._frames else None
+        if first is None or (first and exists(path) and _read(path)[1][0].number < first):
+            raise ValueError(
+                f"the recorder has not seen the start of the run, so saving to {path} could lose "
+                "frames; to go on with a recording after a resume, use Recorder(run, path=...)"
+            )
+        self._write(path, compress=True)
+
+    def _write(self, path: str | os.PathLike[str], compress: bool) -> None:
         arrays: Arrays = {}
         for frame in self._all():
             arrays |= archive.under(str(frame.number), frame.arrays)
-        archive.write(path, header, arrays, compress=True)
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str], problem: Problem) -> "Recorder":
-        """Read a recording of this problem. It can go on observing the same run."""
-        header, arrays = archive.read(path, KIND, FORMAT)
-        settings = describe(problem=problem)
-        refuse_changes(
-            f"the recording {path}", header["settings"], settings, "Give its own problem."
+        frames = [[frame.number, frame.evaluations] for frame in self._all()]
+        archive.write(
+            path, self._header | {"every": self.every, "frames": frames}, arrays, compress
         )
-        recorder = cls.__new__(cls)
-        with archive.blaming(path, KIND):
-            source = _Source(problem, settings, header["seed"], header["shape"])
-            recorder._start(source, header["every"], header["megabytes"])
-            for number, evaluations in header["frames"]:
-                recorder._last = _Packed(number, evaluations, archive.within(str(number), arrays))
-                if number % recorder.every == 0 or not recorder._frames:
-                    recorder._keep(recorder._last)
-        return recorder
 
 
 def _pack(generation: Generation) -> _Packed:

@@ -33,7 +33,7 @@ def write(
 
 def read(path: str | os.PathLike[str], kind: str, supported: int) -> tuple[Header, Arrays]:
     """Undo `write`, for a whole file of this kind whose format is not too new."""
-    with open(path, "rb") as file:
+    with open(os.path.expanduser(path), "rb") as file:
         with blaming(path, kind):
             archive = zipfile.ZipFile(file)
             header = plain.loads(_entry(archive, "header"))

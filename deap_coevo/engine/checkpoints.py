@@ -10,6 +10,7 @@ from ..core.breeding import Brood
 from ..core.contracts import Problem
 from . import archive, pickling, plain
 from .archive import SIDES, Arrays, Header, under, within
+from .files import exists
 from .generation import Generation
 from .settings import Settings, refuse_changes
 
@@ -80,4 +81,4 @@ def _generation(header: Header, arrays: Arrays, problem: Problem) -> Generation:
 
 def completed(path: str | os.PathLike[str]) -> int:
     """Return how many generations a checkpoint has behind it, and 0 if there is no file."""
-    return int(archive.read(path, KIND, FORMAT)[0]["number"]) + 1 if os.path.exists(path) else 0
+    return int(archive.read(path, KIND, FORMAT)[0]["number"]) + 1 if exists(path) else 0

@@ -11,7 +11,7 @@ from typing import IO
 @contextlib.contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """Open a file that replaces `path` once it is complete and on disk."""
-    target = Path(path)
+    target = Path(path).expanduser()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
@@ -22,6 +22,11 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def exists(path: str | os.PathLike[str]) -> bool:
+    """Return whether `atomic_write` would replace something."""
+    return Path(path).expanduser().exists()
 
 
 def check_format(path: object, version: int, supported: int) -> None:

@@ -1,9 +1,10 @@
 """The one generation loop."""
 
+import dataclasses
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..core import checks
@@ -14,6 +15,7 @@ from ..core.method import Method
 from ..core.seeding import Stream, resolve_seed, stream
 from ..core.workers import plain_interrupts
 from . import checkpoints
+from .files import exists
 from .generation import Generation
 from .settings import describe
 
@@ -28,6 +30,7 @@ class Run(Iterator[Generation]):
         latest: The last generation evaluated, or None before the first.
         log: Your own records, saved in checkpoints.
         measurements: Work done to watch the run, counted apart from its evaluations.
+        before_saving: Called before each checkpoint, to keep other files in step with it.
     """
 
     def __init__(self, problem: Problem, method: Method, seed: int | None = None) -> None:
@@ -37,12 +40,14 @@ class Run(Iterator[Generation]):
             raise TypeError(f"method must be a Method, as methods.named() returns, got {method!r}")
         method.check(problem)
         self.problem, self.method = problem, method
-        self._settings = describe(problem=problem, method=method)  # Before any cache in them fills.
+        # Now, before any cache or counter in them changes.
+        self.settings = describe(problem=problem, method=method)
         self.seed = resolve_seed(seed)
         self._seed_was_given = seed is not None
         self.latest: Generation | None = None
         self.log: dict[str, Any] = {}
         self.measurements: Counter[str] = Counter()
+        self.before_saving: list[Callable[[], None]] = []
 
     def __next__(self) -> Generation:
         try:
@@ -104,7 +109,7 @@ class Run(Iterator[Generation]):
         total = checks.whole("the number of generations", total, 0)
         if not interval >= 0:
             raise ValueError(f"interval must be at least 0 seconds, got {interval}")
-        if checkpoint is not None and os.path.exists(checkpoint):
+        if checkpoint is not None and exists(checkpoint):
             saved, log = self._read(checkpoint)
             if saved.number >= total:
                 raise ValueError(
@@ -119,7 +124,9 @@ class Run(Iterator[Generation]):
         """Write a checkpoint. An earlier one at `path` is replaced only by a complete one."""
         if self.latest is None:
             raise ValueError("there is nothing to save before the first generation")
-        checkpoints.save(path, self.latest, self._settings, self.log)
+        for companion in self.before_saving:
+            companion()
+        checkpoints.save(path, self.latest, self.settings, self.log)
 
     def load(self, path: str | os.PathLike[str]) -> None:
         """Continue from a checkpoint of the same problem, method and seed.
@@ -130,11 +137,17 @@ class Run(Iterator[Generation]):
 
     def _read(self, path: str | os.PathLike[str]) -> tuple[Generation, dict[str, Any]]:
         seed = self.seed if self._seed_was_given or self.latest else None
-        return checkpoints.load(path, self.problem, self._settings, seed)
+        return checkpoints.load(path, self.problem, self.settings, seed)
 
     def _adopt(self, saved: Generation, log: dict[str, Any]) -> None:
-        self.latest, self.seed, self.measurements = saved, saved.seed, saved.measurements
-        self.log.clear()  # In place, for whoever holds it.
+        self.latest, self.seed = (
+            dataclasses.replace(saved, measurements=self.measurements),
+            saved.seed,
+        )
+        # In place, for whoever holds them.
+        self.measurements.clear()
+        self.measurements.update(saved.measurements)
+        self.log.clear()
         self.log.update(log)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
+from deap import base
 
 from ..core.breeding import Breeding
 from ..core.contracts import Problem, Species
@@ -75,6 +76,8 @@ def _parts(thing: Any) -> Mapping[Any, Any]:
         return dict(thing.describe_settings())
     if dataclasses.is_dataclass(thing):
         return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+    if isinstance(thing, base.Toolbox):
+        return {alias: each for alias, each in vars(thing).items() if alias not in ("map", "clone")}
     if inspect.isfunction(thing):
         if not hasattr(thing, "__wrapped__"):
             return {}

@@ -9,7 +9,7 @@ from ..problems import DensityClassification, FunctionInduction
 
 TASKS = ("induction", "ca")
 GENERATIONS = {"induction": 500, "ca": 5000}
-_SHAPES = {"induction": (50, 50), "ca": (20, 20)}
+SHAPES = {"induction": (50, 50), "ca": (20, 20)}
 
 
 def mitchell(
@@ -23,7 +23,7 @@ def mitchell(
         checks.choice("task", task, TASKS),
         checks.choice("method", method, methods.MITCHELL_NAMES),
     )
-    space = as_topology(_SHAPES[task] if shape is None else shape)
+    space = as_topology(SHAPES[task] if shape is None else shape)
     if task == "ca":
         if name == "nonspatial-evolution":
             return DensityClassification(), methods.nonspatial_evolution(

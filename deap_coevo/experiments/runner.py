@@ -1,6 +1,7 @@
 """Runs seeded trials on workers. Each is saved as it ends, and never run twice."""
 
 import contextlib
+import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -144,7 +145,10 @@ def _attempt(store: Store, experiment: Settings, trial: Trial) -> tuple[str, str
                 fields = {"cell": trial.cell, "seed": trial.seed, "settings": trial.settings}
                 store.write(trial.name, experiment=experiment, **fields, result=result)
                 checkpoint.unlink(missing_ok=True)
-    except Exception:
+    except Exception as error:
+        print(
+            f"\nRun {trial.name} failed: {error!r:.200}", file=sys.stderr
+        )  # The end may be hours off.
         return trial.name, traceback.format_exc()
     return trial.name, ""
 

@@ -1,6 +1,7 @@
 """Intervals and pairwise tests over the runs of a sweep."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ class Summary(NamedTuple):
     """One combination's mean, and its 95% interval: Wilson's for booleans, else Student's."""
 
     settings: dict[str, Any]
+    column: str
     runs: int
     mean: float
     low: float
@@ -39,7 +41,7 @@ class Sweep:
     def summary(self, column: str = "success") -> list[Summary]:
         """Return each combination's mean of one result, with an interval."""
         return [
-            Summary(settings, len(values), *_mean(values))
+            Summary(settings, column, len(values), *_mean(values))
             for settings, values in self._groups(column)
         ]
 
@@ -59,10 +61,13 @@ class Sweep:
     def table(self, column: str = "success") -> str:
         """Return `summary` as aligned text."""
         lines = [[*self.names, "runs", column, "95% interval"]]
-        for settings, runs, mean, low, high in self.summary(column):
-            lines.append(
-                [*map(str, settings.values()), str(runs), f"{mean:.3g}", f"{low:.3g} to {high:.3g}"]
+        for settings, _, runs, mean, low, high in self.summary(column):
+            # Two digits of the interval's width.
+            places = (
+                max(0, 1 - math.floor(math.log10(high - low))) if 0 < high - low < math.inf else 3
             )
+            figures = f"{mean:.{places}f}", f"{low:.{places}f} to {high:.{places}f}"
+            lines.append([*map(str, settings.values()), str(runs), *figures])
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
@@ -70,12 +75,14 @@ class Sweep:
         groups: dict[tuple[Any, ...], list[Any]] = {}
         for row in self.rows:
             settings = tuple(row[name] for name in self.names)
-            if not isinstance(value := row.get(column), int | float) or np.isnan(value):
+            if not isinstance(value := row.get(column), int | float) or not math.isfinite(value):
                 raise ValueError(
                     f"the run {settings} of seed {row['seed']} has {value!r} for {column!r}, "
-                    f"not a number; its columns are {', '.join(row)}"
+                    f"not a finite number; its columns are {', '.join(row)}"
                 )
             groups.setdefault(settings, []).append(value)
+        if all(isinstance(row[column], int) and row[column] in (0, 1) for row in self.rows):
+            groups = {key: list(map(bool, values)) for key, values in groups.items()}
         return [(dict(zip(self.names, key, strict=True)), values) for key, values in groups.items()]
 
 

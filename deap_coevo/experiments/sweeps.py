@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import json
-import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from deap import gp
 
 from ..core import checks
 from ..core.seeding import seeded_globals
@@ -38,7 +38,7 @@ def sweep(
     If runs fail, the rest are finished and saved before an error gives a traceback.
 
     Args:
-        trial: A top-level function that returns a dict of numbers, booleans and text.
+        trial: A top-level function that returns a dict. Objects in it are kept as text.
             `random` and `numpy.random` are seeded for it.
         grid: Each setting's values, or a list of combinations. Values are numbers,
             booleans, text, None or tuples of those.
@@ -56,7 +56,7 @@ def sweep(
     checks.whole("the number of runs", len(chosen) * len(combinations), 1, MOST_RUNS)
     cells = {_cell(settings): settings for settings in combinations}
     trials = [
-        Trial(cell, seed, _canonical(settings), partial(_call, trial, settings), generations=1)
+        Trial(cell, seed, _identity(settings), partial(_call, trial, settings), generations=1)
         for cell, settings in cells.items()
         for seed in chosen
     ]
@@ -77,9 +77,8 @@ def sweep(
 
 def _row(settings: Settings, record: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        **{name: _plain(name, value) for name, value in settings.items()},
-        "seed": record["seed"],
-        **record["result"],
+        name: _plain(value)
+        for name, value in {**settings, "seed": record["seed"], **record["result"]}.items()
     }
 
 
@@ -94,37 +93,38 @@ def _combinations(grid: Mapping[str, Iterable[Any]] | Sequence[Settings]) -> lis
         raise ValueError("the grid needs at least one combination, and the same settings in each")
     if reserved := {"seed", "seconds"} & grid[0].keys():
         raise ValueError(f"{reserved.pop()!r} is a column of its own, and cannot be a setting")
-    return [
-        {name: _plain(f"the setting {name}", value) for name, value in each.items()}
-        for each in grid
-    ]
+    return [{name: _plain(value) for name, value in each.items()} for each in grid]
 
 
-def _plain(what: str, value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(_plain(what, item) for item in value)
-    if isinstance(value, np.generic):
-        value = value.item()
-    if not (value is None or isinstance(value, int | float | str)):
-        raise TypeError(f"{what} must be a number, a boolean, text or None, got {value!r:.80}")
-    return value
+def _plain(value: Any) -> Any:
+    """Return numpy values as Python's, and lists as tuples."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, gp.PrimitiveTree):
+        return str(value)
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def _cell(settings: Settings) -> str:
     """Return a file name that is readable, and that tells any two combinations apart."""
-    text = json.dumps(_canonical(settings), sort_keys=True)
+    text = json.dumps(_identity(settings), sort_keys=True)
     readable = re.sub(r"[^a-z0-9.]+", "-", text.lower()).strip("-.")
     return f"{readable[:80]}-{hashlib.sha256(text.encode()).hexdigest()[:12]}".lstrip("-")
 
 
+def _identity(settings: Settings) -> dict[str, Any]:
+    return {name: _canonical(value) for name, value in settings.items()}
+
+
 def _canonical(value: Any) -> Any:
-    """Return settings as JSON holds them, with 1.0 and 1 the same, as they are to Python."""
-    if isinstance(value, Mapping):
-        return {name: _canonical(each) for name, each in value.items()}
+    """Return a setting as JSON holds it, with 1.0 and 1 the same, as they are to Python."""
     if isinstance(value, tuple):
         return [_canonical(item) for item in value]
-    if isinstance(value, float) and math.isnan(value):
-        raise ValueError("a setting is NaN, which does not even equal itself; use None")
+    if not (value is None or isinstance(value, int | float | str)) or value != value:
+        raise ValueError(
+            f"a setting must be a number, a boolean, text or None, got {value!r:.80}; "
+            "give a name, and look it up in the trial"
+        )
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -137,8 +137,14 @@ def _call(
         raise TypeError(
             f'the trial must return a dict, as in {{"success": True}}, got {result!r:.80}'
         )
-    row = {str(name): _plain(f"the result {name}", value) for name, value in result.items()}
-    for name, value in {**settings, "seed": seed}.items():
-        if row.pop(name, value) != value:
-            raise ValueError(f"the result {name} would hide the setting of that name; rename it")
-    return row
+    # No finished run is thrown away over a column's name or a value's type.
+    taken = {*settings, "seed"}
+    row = {
+        f"result_{name}" if name in taken else str(name): _plain(value)
+        for name, value in result.items()
+    }
+    return dict(json.loads(json.dumps(row, default=_text)))
+
+
+def _text(value: Any) -> Any:
+    return _plain(value) if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -8,12 +8,17 @@ from matplotlib.lines import Line2D
 
 from ..analysis import Ciao
 from ..analysis.measures import Series
+from ..ca import Strategy
 from .canvas import axes_or_new, color_bar, legend, line_style
 
-_STRATEGIES = ("default", "block-expanding", "particle", "random")
+_STRATEGIES = [strategy.value for strategy in Strategy]
 
 
 def _lines(series: Series, labels: Mapping[str, str], ylabel: str, ax: Axes | None) -> Axes:
+    if not isinstance(series, Mapping):
+        raise TypeError(
+            f"plot the result of the same function in analysis, not a {type(series).__name__}"
+        )
     ax, lines = axes_or_new(ax), {}
     for index, (column, label) in enumerate(labels.items()):
         if not np.isnan(series[column]).all():
@@ -49,9 +54,9 @@ def diversity(series: Series, ax: Axes | None = None) -> Axes:
 def gradient(series: Series, ax: Axes | None = None) -> Axes:
     """Draw `analysis.gradient`."""
     labels = {
-        "disengaged": "solve all (disengagement)",
-        "over_virulent": "solve none (over-virulence)",
-        "tied": "have the commonest fitness",
+        "disengaged": "tie, solving all (disengagement)",
+        "over_virulent": "tie, solving none (over-virulence)",
+        "tied": "tie at all",
     }
     ax = _lines(series, labels, "share of the hosts", ax)
     ax.set_ylim(-0.03, 1.03)
@@ -64,7 +69,7 @@ def census(series: Series, ax: Axes | None = None) -> Axes:
 
 
 def deceptive_blocks(
-    series: Series, strategies: Series | None = None, ax: Axes | None = None
+    series: Series, ax: Axes | None = None, *, strategies: Series | None = None
 ) -> Axes:
     """Draw `analysis.deceptive_blocks`, as in Mitchell's Figure 5.
 

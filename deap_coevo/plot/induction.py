@@ -23,7 +23,8 @@ def _heat_map(
     ax = axes_or_new(ax)
     x, y, z = (each.reshape(SIDE, SIDE) for each in (*_PROBLEM.points.T, values))
     mesh = ax.pcolormesh(x, y, z, norm=norm, cmap=colors, shading="nearest")
-    color_bar(ax, mesh, label)
+    below, above = (z <= norm.vmin).any(), (z >= norm.vmax).any()
+    color_bar(ax, mesh, label, extend=[["neither", "max"], ["min", "both"]][int(below)][int(above)])
     ax.set(xlabel="x", ylabel="y", aspect="equal")
     return ax
 
@@ -55,7 +56,7 @@ def parasites_on_surface(parasites: ArrayLike, ax: Axes | None = None) -> Axes:
 
 
 def formula(
-    tree: gp.PrimitiveTree, pset: gp.PrimitiveSetTyped | None = None, ax: Axes | None = None
+    tree: gp.PrimitiveTree, ax: Axes | None = None, *, pset: gp.PrimitiveSetTyped | None = None
 ) -> Axes:
     """Write out `trees.formula`, by default over function induction's primitives."""
     ax, text = axes_or_new(ax), trees.formula(tree, pset or _PROBLEM.pset)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .canvas import axes_or_new, color_bar
 
 
-def grid_map(values: ArrayLike, label: str = "score", ax: Axes | None = None) -> Axes:
+def grid_map(values: ArrayLike, ax: Axes | None = None, *, label: str = "score") -> Axes:
     """Draw a value for each site, such as one of `analysis.score_maps`. A ring is one row."""
     sites = np.atleast_2d(np.asarray(values, float))
     if sites.ndim != 2:
@@ -27,13 +27,13 @@ def grid_map(values: ArrayLike, label: str = "score", ax: Axes | None = None) ->
 
 
 def animation(
-    maps: ArrayLike, generations: Sequence[int], label: str = "score", ax: Axes | None = None
+    maps: ArrayLike, generations: Sequence[int], ax: Axes | None = None, *, label: str = "score"
 ) -> FuncAnimation:
     """Animate `analysis.score_maps` on one color scale. Keep the result, and `save` it as a GIF."""
     frames = np.ma.masked_invalid(np.asarray(maps, float))
     if len(frames) != len(generations):
         raise ValueError(f"{len(frames)} maps need as many generations, got {len(generations)}")
-    axes = grid_map(frames[0], label, ax)
+    axes = grid_map(frames[0], ax, label=label)
     image = axes.images[-1]
     image.set_clim(frames.min(), frames.max())
 

@@ -50,10 +50,8 @@ def success_curves(curves: Mapping[str, Series], ax: Axes | None = None) -> Axes
     return ax
 
 
-def sweep(
-    summaries: Sequence[Summary], setting: str, label: str = "success", ax: Axes | None = None
-) -> Axes:
-    """Draw `Sweep.summary` against one setting's values, with a line for each of the rest."""
+def sweep(summaries: Sequence[Summary], setting: str, ax: Axes | None = None) -> Axes:
+    """Draw `Sweep.summary` against one setting's values, evenly spaced. The rest get lines."""
     values = list(dict.fromkeys(each.settings[setting] for each in summaries))
     curves: dict[str, tuple[list[int], list[tuple[float, float, float]]]] = {}
     for each in summaries:
@@ -65,5 +63,5 @@ def sweep(
     for line in ax.lines:
         line.set_marker("o")
     ax.set_xticks(range(len(values)), list(map(literal, values)))
-    ax.set(xlabel=literal(setting), ylabel=f"{literal(label)}, with 95% interval")
+    ax.set(xlabel=literal(setting), ylabel=f"{literal(summaries[0].column)}, with 95% interval")
     return ax

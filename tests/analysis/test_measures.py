@@ -34,6 +34,11 @@ def test_parasites_that_outrun_the_hosts_turn_from_too_easy_to_too_hard():
     assert series["tied"].tolist() == [1] * 5
 
 
+def test_hosts_that_all_fail_by_different_margins_still_have_a_gradient():
+    series = analysis.gradient(record(Race(Counters(tuple(range(12))), Counters((99,))), 1))
+    assert series["over_virulent"] == series["tied"] == 1 / 12
+
+
 def test_without_solved_only_ties_are_known():
     series = analysis.gradient(record(Bare(), 1))
     assert np.isnan([series["disengaged"], series["over_virulent"]]).all()
@@ -82,7 +87,7 @@ def test_a_minimized_score_keeps_its_direction():
 
 
 def test_a_success_curve_counts_runs_by_what_they_spent():
-    runs = [("True", "30"), (True, 10), (False, 50), (" false", 5)]
+    runs = [("True", "30"), (1, 10), (False, 50), (" false", 5)]
     curve = analysis.success_curve(
         [{"success": won, "evaluations": spent} for won, spent in runs], "evaluations"
     )

@@ -1,10 +1,13 @@
 import random
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from deap import base, gp
 
-from deap_coevo import sweep
+from deap_coevo import sweep, trees
 from deap_coevo.experiments.summaries import Sweep
 
 GRID = {"bias": [0.1, 0.9], "label": ["a"]}
@@ -64,18 +67,44 @@ def test_users_text_stays_text(tmp_path):
         ({"grid": {"bias": 0.5}}, r"list the values of bias, as in \[0.5\]"),
         ({"grid": {"bias": []}}, "at least one combination"),
         ({"grid": {"seed": [1]}}, "'seed' is a column of its own"),
-        ({"grid": {"bias": [print]}}, "the setting bias must be a number"),
-        ({"grid": {"bias": [np.nan]}}, "NaN"),
+        ({"grid": {"bias": [print]}}, "a setting must be a number"),
+        ({"grid": {"bias": [np.nan]}}, "got nan"),
         ({"seeds": 20}, r"as in range\(20\)"),
         ({"seeds": range(10**12)}, "at most 100,000"),
         ({"trial": lambda **_: {}, "workers": 2}, "top level of a module"),
         ({"trial": lambda **_: True}, "must return a dict"),
-        ({"trial": lambda **_: {"bias": 7}}, "would hide the setting"),
     ],
 )
 def test_bad_input_is_named(change, message, tmp_path):
     with pytest.raises((ValueError, TypeError, RuntimeError), match=message):
         sweep(**{"trial": coin, "grid": GRID, "seeds": [0], "out": tmp_path, "workers": 1} | change)
+
+
+def test_no_finished_run_is_lost_over_what_it_returns(tmp_path):
+    def trial(seed, limit):
+        return {"limit": 7, "curve": np.arange(2), "tree": tree, "path": Path("a")}
+
+    tree = gp.PrimitiveTree.from_string("add(x, x)", trees.arithmetic_pset("x"))
+    (row,) = without_times(sweep(trial, {"limit": [9]}, [0], tmp_path, workers=1).rows)
+    assert row == {
+        "limit": 9,
+        "seed": 0,
+        "result_limit": 7,
+        "curve": (0, 1),
+        "tree": "add(x, x)",
+        "path": "a",
+        "seconds": 0,
+    }
+
+
+def test_a_changed_toolbox_is_another_trial(tmp_path):
+    toolbox = base.Toolbox()
+    trial = partial(lambda toolbox, **_: {}, toolbox)
+    toolbox.register("mutate", random.gauss, sigma=0.1)
+    sweep(trial, GRID, [0], tmp_path, workers=1)
+    toolbox.register("mutate", random.gauss, sigma=9)
+    with pytest.raises(ValueError, match=r"sigma was 0\.1 and is now 9"):
+        sweep(trial, GRID, [0], tmp_path, workers=1)
 
 
 def made_of(**groups):
@@ -85,8 +114,8 @@ def made_of(**groups):
 
 
 def test_booleans_get_wilson_fisher_and_holm():
-    runs = made_of(a=[True] * 4, b=[False] * 4, c=[True] * 4)
-    assert runs.summary("x")[0][1:] == pytest.approx((4, 1, 0.5101, 1), abs=1e-4)
+    runs = made_of(a=[True] * 4, b=[False] * 4, c=[1] * 4)
+    assert runs.summary("x")[0][2:] == pytest.approx((4, 1, 0.5101, 1), abs=1e-4)
     p_values = [(each.p, each.holm_p) for each in runs.compare("x")]
     assert np.ravel(p_values) == pytest.approx([2 / 70, 6 / 70, 1, 1, 2 / 70, 6 / 70])
 
@@ -95,8 +124,8 @@ def test_numbers_get_student_and_mann_whitney():
     runs = made_of(a=[1, 2, 3], b=[4, 5, 6])
     assert runs.summary("x")[0].high == pytest.approx(2 + 4.303 / 3**0.5, abs=1e-3)
     assert runs.compare("x")[0].p == pytest.approx(2 / 20)
-    assert runs.table("x").splitlines()[2].split() == ["b", "3", "5", "2.52", "to", "7.48"]
+    assert runs.table("x").splitlines()[2].split() == ["b", "3", "5.0", "2.5", "to", "7.5"]
     with pytest.raises(
-        ValueError, match="None for 'y', not a number; its columns are group, seed, x"
+        ValueError, match="None for 'y', not a finite number; its columns are group, seed, x"
     ):
         runs.summary("y")

@@ -55,7 +55,7 @@ def test_a_formula_is_written_out(ax):
 
 def test_an_animation_has_a_picture_for_each_map(ax, tmp_path):
     maps = analysis.score_maps(record(Race(), 3))
-    plot.animation(maps, range(3), r"$\oops$", ax).save(tmp_path / "run.gif", writer="pillow")
+    plot.animation(maps, range(3), ax, label=r"$\oops$").save(tmp_path / "run.gif", writer="pillow")
     with Image.open(tmp_path / "run.gif") as picture:
         assert picture.n_frames == 3
     assert ax.images[0].get_clim() == (0, 2)
@@ -71,7 +71,9 @@ def test_success_curves_step_at_each_success(ax):
 
 def test_a_sweep_has_a_line_for_each_other_setting(ax):
     summaries = [
-        Summary({"rate": rate, "task": task}, 9, rate, 0, 1) for task in "ab" for rate in (0.1, 0.5)
+        Summary({"rate": rate, "task": task}, "score", 9, rate, 0, 1)
+        for task in "ab"
+        for rate in (0.1, 0.5)
     ]
     plot.sweep(summaries, "rate", ax=ax)
     assert [line.get_ydata().tolist() for line in ax.lines] == [[0.1, 0.5]] * 2
