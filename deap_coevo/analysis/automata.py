@@ -20,15 +20,20 @@ from .recorder import Frame
 _SHORTEST_BLOCK, _RARITY = 7, 0.01
 
 
-def census(frames: Sequence[Frame]) -> Series:
-    """Return how many hosts follow each `ca.Strategy`. The hosts must be rule tables."""
+def census(frames: Sequence[Frame], most_ics: int = 1024) -> Series:
+    """Return how many hosts follow each `ca.Strategy`. The hosts must be rule tables.
+
+    With the default `most_ics`, a rule within about 0.03 of a threshold may fall either way.
+    """
     known: dict[bytes, ca.Strategy] = {}
 
     def measure(frame: Frame) -> dict[str, int]:
         hosts = _bits(frame, frame.hosts)
         rules = {rule.tobytes(): rule for rule in hosts}
         if new := [key for key in rules if key not in known]:
-            known.update(zip(new, ca.strategies([rules[key] for key in new]), strict=True))
+            known.update(
+                zip(new, ca.strategies([rules[key] for key in new], most_ics=most_ics), strict=True)
+            )
         counts = Counter(known[rule.tobytes()] for rule in hosts)
         return {strategy.value: counts[strategy] for strategy in ca.Strategy}
 

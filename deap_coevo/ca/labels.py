@@ -35,15 +35,21 @@ def strategy(rule: RuleLike, seed: int = 0) -> Strategy:
     return strategies(parse_rule(rule), seed)[0]
 
 
-def strategies(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> list[Strategy]:
-    """Return what `strategy` gives for each rule, faster."""
+def strategies(
+    rules: Sequence[RuleLike] | RuleLike, seed: int = 0, most_ics: int = _LARGEST_SAMPLE
+) -> list[Strategy]:
+    """Return what `strategy` gives for each rule, faster.
+
+    Fewer `most_ics` for each test save time, and blur the labels near a threshold.
+    """
+    most_ics = checks.whole("most_ics", most_ics, _FIRST_SAMPLE)
     tables, copies = distinct(_tables(rules))
     labels = [Strategy.RANDOM] * len(tables)
     unlabeled = np.ones(len(tables), bool)
     for label, conditions in _DEFINITIONS:
         matches = np.flatnonzero(unlabeled)
         for test, share in conditions:
-            matches = matches[_passes(tables[matches], test, share, seed)]
+            matches = matches[_passes(tables[matches], test, share, seed, most_ics)]
         unlabeled[matches] = False
         for match in matches:
             labels[match] = label
@@ -53,20 +59,20 @@ def strategies(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> list[Stra
 def in_particle_band(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> BoolArray:
     """Return whether each rule reaches Mitchell's particle band: 0.72 on 149 cells."""
     tables, copies = distinct(_tables(rules))
-    return np.asarray(_passes(tables, *_BAND, seed)[copies])
+    return np.asarray(_passes(tables, *_BAND, seed, _LARGEST_SAMPLE)[copies])
 
 
 def _tables(rules: Sequence[RuleLike] | RuleLike) -> ByteArray:
     return widen(np.atleast_2d(parse_rules(rules)))
 
 
-def _passes(rules: ByteArray, test: Test, share: float, seed: int) -> BoolArray:
+def _passes(rules: ByteArray, test: Test, share: float, seed: int, most_ics: int) -> BoolArray:
     """Return which rules pass at least `share` of the time, sampling until that is certain."""
     seed = checks.whole("seed", seed, 0)
     margins = np.zeros(len(rules))
     undecided, played = np.arange(len(rules)), 0
-    while len(undecided) and played < _LARGEST_SAMPLE:
-        count = played or _FIRST_SAMPLE
+    while len(undecided) and played < most_ics:
+        count = min(played or _FIRST_SAMPLE, most_ics - played)
         margins[undecided] += (
             test(rules[undecided], count, stream(seed, played)).sum(axis=1) - share * count
         )

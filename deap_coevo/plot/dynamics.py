@@ -73,14 +73,16 @@ def deceptive_blocks(
 ) -> Axes:
     """Draw `analysis.deceptive_blocks`, as in Mitchell's Figure 5.
 
-    With a census as `strategies`, the background shows the best strategy present.
+    With a census as `strategies`, the background shows the best strategy that at least one
+    host in twenty follows.
     """
     ax = _lines(series, {"deceptive": ""}, "share of ICs with a deceptive block", ax)
     ax.lines[-1].set(color="black", linewidth=1)
     if strategies is not None:
+        hosts = sum(strategies[name] for name in _STRATEGIES)
         best = np.full(len(strategies["generation"]), -1)
         for rank, name in enumerate(_STRATEGIES[:3]):
-            best[strategies[name] > 0] = rank
+            best[20 * strategies[name] >= hosts] = rank
         bands = {
             f"best strategy: {name}": ax.fill_between(
                 strategies["generation"],

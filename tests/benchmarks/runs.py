@@ -7,7 +7,7 @@ import time
 import numpy as np
 from deap import base, creator, gp, tools
 
-from deap_coevo import Run, ca, moore, presets, problems
+from deap_coevo import Run, analysis, ca, moore, presets, problems
 from deap_coevo.experiments.store import Store
 from deap_coevo.experiments.verdicts import verdict
 from tests.support.processes import python
@@ -84,6 +84,16 @@ def plain_density():
     return 5000 * plain_deap_generation(middle.hosts[:], (20, 20), evaluate, vary)
 
 
+def census():
+    run = Run(*presets.mitchell("ca"), 1)
+    recorder = analysis.Recorder(run, every=50)
+    for generation in run.generations(5000):
+        recorder.observe(generation)
+    start = time.process_time()
+    analysis.census(recorder)
+    return time.process_time() - start
+
+
 def rows():
     induction = mean_run("induction", range(1, 21))
     yield Row("Induction, spatial coevolution, mean of 20 runs", induction, "s", *allowed(1.2, 0.4))
@@ -92,6 +102,7 @@ def rows():
     targets = allowed(4 * CA_ALLOWANCE, 1.5 * CA_ALLOWANCE)
     yield Row("CA, spatial coevolution, mean of 4 runs", density, "s", *targets)
     yield Row("The same in plain DEAP with the plain kernel, extrapolated", plain_density(), "s")
+    yield Row("Census of one such run, every 50 generations", census(), "s", 60)
     for job, limit, command in (
         ("Table 1, all cells", 500, ("table1", "--generations", 200)),
         (
