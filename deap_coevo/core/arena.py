@@ -42,6 +42,12 @@ class Arena:
     def play(self, hosts: Genomes, pool: Genomes, opponents: IntArray | None) -> Outcomes:
         """Play hosts against their opponents from any pool, or against all of it."""
         losses = self.problem.play(hosts, pool, opponents, self.rng)
+        shape = (len(hosts), len(pool)) if opponents is None else opponents.shape
+        if getattr(losses, "shape", None) != shape:
+            raise ValueError(
+                f"{type(self.problem).__name__}.play must return an array of shape {shape}, "
+                f"got a {type(losses).__name__} of shape {np.shape(losses)}"
+            )
         self.evaluations += losses.size
         return Outcomes(hosts, pool, opponents, losses)
 

@@ -104,7 +104,7 @@ class Run(Iterator[Generation]):
 
         The run goes on from its `checkpoint` if that is further along. The file is saved
         between the passes of your loop: after the first and the last, every `interval`
-        seconds, and on Ctrl-C.
+        seconds, and when a generation fails or is interrupted.
         """
         total = checks.whole("the number of generations", total, 0)
         if not interval >= 0:
@@ -140,10 +140,8 @@ class Run(Iterator[Generation]):
         return checkpoints.load(path, self.problem, self.settings, seed)
 
     def _adopt(self, saved: Generation, log: dict[str, Any]) -> None:
-        self.latest, self.seed = (
-            dataclasses.replace(saved, measurements=self.measurements),
-            saved.seed,
-        )
+        self.latest = dataclasses.replace(saved, measurements=self.measurements)
+        self.seed = saved.seed
         # In place, for whoever holds them.
         self.measurements.clear()
         self.measurements.update(saved.measurements)
@@ -172,7 +170,7 @@ class Remaining(Iterator[Generation]):
         completed = self._run.completed
         try:
             return next(self._run)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, Exception):
             # Only between passes is the log sure to match the generation.
             if self._run.completed == completed:
                 self._save()

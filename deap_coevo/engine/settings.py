@@ -39,7 +39,7 @@ def refuse_changes(
         raise ValueError(f"{what} has other settings: {'; '.join(changed[:3])}{more}. {remedy}")
 
 
-def _walk(name: str, thing: Any) -> Iterator[tuple[str, Any]]:
+def _walk(name: str, thing: Any, within: tuple[int, ...] = ()) -> Iterator[tuple[str, Any]]:
     if isinstance(thing, np.generic):
         thing = thing.item()
     if isinstance(thing, float) and not np.isfinite(thing):
@@ -49,18 +49,22 @@ def _walk(name: str, thing: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(thing, os.PathLike | range | bytes | enum.Enum | numbers.Number):
         yield name, str(thing)
     elif isinstance(thing, Set):
-        yield from _walk(name, sorted(thing, key=repr))
+        yield from _walk(name, sorted(thing, key=repr), within)
     elif isinstance(thing, np.ndarray) and thing.dtype != object:
         canonical = thing.astype("<f8") if thing.dtype.kind in "biuf" else thing
         yield name, f"array {thing.shape} {_digest(canonical.tobytes())}"
-    elif isinstance(thing, list | tuple) and len(thing) > _LONGEST_LIST:
-        yield name, f"{len(thing)} items {_digest(repr(list(map(_summary, thing))).encode())}"
+    elif id(thing) in within:  # Such as a toolbox that is an argument of its own alias.
+        yield name, type(thing).__name__
+    elif isinstance(thing, Mapping | list | tuple) and len(thing) > _LONGEST_LIST:
+        items = thing.items() if isinstance(thing, Mapping) else thing
+        summaries = [_summary(item, (*within, id(thing))) for item in items]
+        yield name, f"{len(thing)} items {_digest(repr(summaries).encode())}"
     else:
         parts = _parts(thing)
         if not isinstance(thing, Mapping | list | tuple | functools.partial):
             yield name, getattr(thing, "__name__", type(thing).__name__)
         for key, part in parts.items():
-            yield from _walk(f"{name}.{key}", part)
+            yield from _walk(f"{name}.{key}", part, (*within, id(thing)))
 
 
 def _parts(thing: Any) -> Mapping[Any, Any]:
@@ -72,7 +76,7 @@ def _parts(thing: Any) -> Mapping[Any, Any]:
         return {"function": thing.func, "args": thing.args, **thing.keywords}
     if isinstance(thing, type):
         return {}
-    if hasattr(thing, "describe_settings"):
+    if hasattr(type(thing), "describe_settings"):
         return dict(thing.describe_settings())
     if dataclasses.is_dataclass(thing):
         return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
@@ -94,8 +98,12 @@ def _scalars(variables: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _summary(item: Any) -> Any:
-    return item if type(item) in (int, float, str) else describe(item=item)
+def _summary(item: Any, within: tuple[int, ...]) -> Any:
+    """Describe one of many items, quickly if it is a number or a row of them."""
+    members = item if type(item) in (list, tuple) else (item,)
+    if {int, float, str}.issuperset(map(type, members)):
+        return tuple(members)
+    return list(_walk("", item, within))
 
 
 def _digest(data: bytes) -> str:

@@ -10,7 +10,7 @@ from ..core import checks
 from ..core.arrays import BoolArray, FloatArray, IntArray, Losses
 from ..core.contracts import Outcomes, Problem
 from ..core.seeding import seeded_globals
-from ..engine.settings import Settings, describe
+from ..engine.settings import Settings
 from .evaluation import Evaluator, is_serial
 from .individuals import Individuals
 from .species import ToolboxSpecies
@@ -118,7 +118,7 @@ class ToolboxProblem(Problem):
         }
         sides["htoolbox"]["evaluate"] = self._game.function
         sides["ptoolbox"]["evaluate"] = self._payoff and self._payoff.function
-        return describe(blocks=self._blocks, **sides)
+        return {"blocks": self._blocks, **sides}
 
     def _values(
         self,

@@ -249,3 +249,13 @@ def test_a_cache_that_fills_is_not_a_changed_setting(tmp_path):
         htoolbox.register("evaluate", with_argument, argument={})
         logbook = toys.evolve(htoolbox, ptoolbox, ngen, checkpoint=tmp_path / "run")[2]
     assert logbook.select("gen") == [0, 1, 2]
+
+
+def test_a_toolbox_may_be_an_argument_of_its_own_alias(tmp_path):
+    htoolbox, ptoolbox = toys.toolboxes()
+    loop = [*range(20)]
+    loop.append(loop)
+    htoolbox.register("evaluate", with_argument, argument=(htoolbox, loop))
+    for ngen in (1, 2):
+        logbook = toys.evolve(htoolbox, ptoolbox, ngen, checkpoint=tmp_path / "run")[2]
+    assert len(logbook) == 3
