@@ -227,7 +227,13 @@ def with_argument(host, parasite, argument):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(ROOT, ROOT / "other"), ({1, 2}, {1, 3}), (range(3), range(4)), (np.ones(2), np.zeros(2))],
+    [
+        (ROOT, ROOT / "other"),
+        ({1, 2}, {1, 3}),
+        ([(0, 1.5)] * 99, [(0, 1.5)] * 98 + [(0, 2.5)]),
+        (range(3), range(4)),
+        (np.ones(2), np.zeros(2)),
+    ],
 )
 def test_any_changed_argument_of_an_alias_is_named(old, new, tmp_path):
     def resume(argument, limit=20):

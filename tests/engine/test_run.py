@@ -131,3 +131,12 @@ def test_sharing_counts_only_the_hosts_that_met_a_parasite():
     )
     arena = Arena(problems.DensityClassification(), range(3), range(3), None)
     assert fitness.shared_credit(arena, games) == pytest.approx([1 + 1 / 3, 1 / 3, 1 / 3])
+
+
+def test_losses_of_the_wrong_shape_are_named():
+    class IgnoresOpponents(Bare):
+        def play(self, hosts, parasites, opponents, rng):
+            return super().play(hosts, parasites, None, rng)
+
+    with pytest.raises(ValueError, match=r"play must return an array of shape \(400, 9\)"):
+        next(Run(IgnoresOpponents(), methods.spatial_coevolution()))
