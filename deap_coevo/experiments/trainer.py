@@ -84,11 +84,22 @@ def _trial(
 
 
 def report(results: Results) -> str:
-    """Return a table of the runs' champions."""
-    row = "{seed:>6}  {score:8.4f}  {strategy:<16} {champion}"
-    lines = ["  seed  accuracy  strategy         champion"]
-    lines += [row.format(seed=record["seed"], **record["result"]) for record in results.records]
+    """Return a table of the runs' champions, and of where their ICs ended up."""
+    row = "{seed:>6}  {score:8.4f}  {strategy:<16} {champion}  {peaks:>8}  {middle:8.0%}"
+    lines = [f"  seed  accuracy  {'strategy':<16} {'champion':<34}  IC peaks  at 74-75"]
+    for record in results.records:
+        lines.append(
+            row.format(seed=record["seed"], **record["result"], **_last_ics(record["result"]))
+        )
     if scores := [record["result"]["score"] for record in results.records]:
         lines.append(f"Median {statistics.median(scores):.4f}, best {max(scores):.4f}.")
     lines.append("Juillé and Pollack's best: 0.851 at size 400, and 0.860 at size 1000.")
     return "\n".join(lines)
+
+
+def _last_ics(result: dict[str, Any]) -> dict[str, Any]:
+    """Over the last tenth of a run: the commonest count of ones on each side of one half."""
+    history = result["history"]["ics"]
+    counts = np.sum(history[len(history) * 9 // 10 :], axis=0)
+    peaks = f"{counts[:75].argmax()}, {75 + counts[75:].argmax()}"
+    return {"peaks": peaks, "middle": counts[74:76].sum() / counts.sum()}

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from deap_coevo.core.estimate import Estimate
-from deap_coevo.experiments import published_rules, table1
+from deap_coevo.experiments import published_rules, table1, trainer
+from deap_coevo.experiments.runner import Results
 
 
 def records(method, successes, runs):
@@ -35,3 +37,16 @@ def test_a_published_accuracy_is_marked_outside_the_joint_error(right, marked):
     """The paper has 0.815, and the joint error on 200,000 ICs is 0.002."""
     cell = published_rules.Cell("gkl", 149, Estimate(right, 200_000))
     assert published_rules.report([cell]).splitlines()[1].endswith("*") == marked
+
+
+def test_the_trainer_reports_where_the_ics_ended_up():
+    early, late = np.zeros((2, 150), int)
+    early[10], late[[73, 74, 76]] = 99, (5, 1, 4)
+    result = {
+        "score": 0.8,
+        "strategy": "particle",
+        "champion": "0x0",
+        "history": {"ics": [early] * 9 + [late]},
+    }
+    row = trainer.report(Results([{"seed": 1, "result": result}], {})).splitlines()[1]
+    assert row.split()[-3:] == ["73,", "76", "10%"]
