@@ -16,11 +16,12 @@ from .measure import CA_ALLOWANCE, Row, allowed, plain_classify, seconds
 from .trees import numpy_pset
 
 PEAK_MEMORY = """
-import resource, sys, tempfile
+import sys, tempfile
 from deap_coevo import cli
 with tempfile.TemporaryDirectory() as folder:
     cli.main([*sys.argv[1:], "--runs", "1", "--workers", "1", "--out", folder])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+# Unlike getrusage, this leaves out the peak of the process that started us.
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
 
 
