@@ -73,7 +73,7 @@ def test_shell_commands_run(command, tmp_path):
 def test_links_lead_somewhere_and_no_block_escapes_the_tests(page):
     text = page.read_text()
     assert text.count("```") == 2 * len(blocks(page, "python") + blocks(page, "sh"))
-    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
