@@ -26,7 +26,7 @@ from .toolbox.problem import ToolboxProblem
 from .toolbox.tree_operators import cxSubtree, mutNode
 
 if TYPE_CHECKING:
-    from . import analysis, ca, problems, trees
+    from . import analysis, ca, problems, sorting, trees
     from .experiments import presets
     from .toolbox.parasite_operators import (
         evalVirulence,
@@ -67,6 +67,7 @@ __all__ = [
     "selRank",
     "sharedFitness",
     "small_world",
+    "sorting",
     "sweep",
     "toolboxes",
     "trees",
@@ -79,6 +80,7 @@ _MODULES = {
     "ca": ".ca",
     "plot": ".plot",
     "problems": ".problems",
+    "sorting": ".sorting",
     "trees": ".trees",
     "presets": ".experiments.presets",
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.random import Generator
@@ -28,6 +28,13 @@ class Memory:
         return Memory(dict(self.arrays), dict(self.hosts), dict(self.parasites))
 
 
+class Previous(NamedTuple):
+    """The last generation's populations, with their fitness but without their outcomes."""
+
+    hosts: "Cohort"
+    parasites: "Cohort"
+
+
 @dataclass
 class Arena:
     """Both populations as expressed, and the one place where games are played and counted."""
@@ -38,6 +45,8 @@ class Arena:
     rng: Generator
     memory: Memory = field(default_factory=Memory)
     evaluations: int = 0
+    number: int = 0
+    previous: Previous | None = None
 
     def play(self, hosts: Genomes, pool: Genomes, opponents: IntArray | None) -> Outcomes:
         """Play hosts against their opponents from any pool, or against all of it."""
@@ -51,8 +60,10 @@ class Arena:
         self.evaluations += losses.size
         return Outcomes(hosts, pool, opponents, losses)
 
-    def challenge(self, parasites: Genomes, pool: Genomes, opponents: IntArray) -> Outcomes:
-        """Play parasites against their opponents from a pool of hosts."""
+    def challenge(self, parasites: Genomes, pool: Genomes, opponents: IntArray | None) -> Outcomes:
+        """Play parasites against their opponents from a pool of hosts, or against all of it."""
+        if opponents is None:
+            return Outcomes(parasites, pool, None, self.play(pool, parasites, None).losses.T)
         challengers = np.repeat(np.arange(len(parasites)), opponents.shape[1])[:, None]
         losses = self.play(pool[opponents.ravel()], parasites, challengers).losses
         return Outcomes(parasites, pool, opponents, losses.reshape(opponents.shape))

@@ -20,3 +20,13 @@ class Genomes(Protocol):
     def __getitem__(self, sites: IntArray, /) -> Any: ...
 
     def __setitem__(self, sites: IntArray, genomes: Any, /) -> None: ...
+
+
+def joined(first: Genomes, second: Genomes) -> Genomes:
+    """Return one population after the other. The first must not be empty."""
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.concatenate([first, second])
+    sites = np.arange(len(first) + len(second))
+    both: Genomes = first[sites % len(first)]
+    both[sites[len(first) :]] = second
+    return both

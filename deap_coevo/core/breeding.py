@@ -83,7 +83,7 @@ class Local(Breeding):
 
     def start(self, species: Species[G], rng: Generator) -> G:
         if self.selector is not None:
-            _refuse_selector(species)
+            refuse_selector(species)
         species.check("vary")
         return species.create(self.neighborhoods.size, rng)
 
@@ -115,7 +115,7 @@ class Truncation(Breeding):
             checks.settle(self, parents=checks.probability("parents", self.parents))
 
     def start(self, species: Species[G], rng: Generator) -> G:
-        _refuse_selector(species)
+        refuse_selector(species)
         species.check("draw" if self.parents is None else "vary")
         return species.create(self.size, rng)
 
@@ -152,18 +152,33 @@ class Redraw(Breeding):
         return Brood.keeping(np.zeros(self.size, bool))
 
 
+class _Unchanging(Breeding):
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        return Brood.keeping(np.ones(len(cohort), bool))
+
+
+class DrawOnce(_Unchanging, Redraw):
+    """No evolution: the first generation is drawn as cases are, and stays."""
+
+
 @dataclass(frozen=True)
-class AllCases(Breeding):
+class AllCases(_Unchanging):
     """No evolution: the population is every genome there is."""
 
     def start(self, species: Species[G], rng: Generator) -> G:
         return species.everything()
 
-    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
-        return Brood.keeping(np.ones(len(cohort), bool))
+
+@dataclass(frozen=True)
+class Idle(_Unchanging):
+    """One individual that never changes, for the side that self-play does without."""
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        return species.create(1, rng)
 
 
-def _refuse_selector(species: Species[Any]) -> None:
+def refuse_selector(species: Species[Any]) -> None:
+    """For a part that selects in its own way."""
     if species.selector is not None:
         raise UnsupportedError(
             "this method selects in its own way and would ignore the toolbox's 'select'; "

@@ -1,5 +1,6 @@
 """Checks of users' arguments. Each returns the value in its canonical type."""
 
+import math
 import numbers
 import re
 from collections.abc import Hashable, Iterable
@@ -36,6 +37,16 @@ def probability(name: str, value: object) -> float:
         raise TypeError(f"{name} must be a number from 0 to 1, got {value!r}")
     if not 0 <= float(value) <= 1:
         raise ValueError(f"{name} must be a probability from 0 to 1, got {value}")
+    return float(value)
+
+
+def amount(name: str, value: object, least: float = 0.0) -> float:
+    """Accept a finite number."""
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    if not (math.isfinite(value) and float(value) >= least):
+        bound = f" and at least {least:g}" if math.isfinite(least) else ""
+        raise ValueError(f"{name} must be finite{bound}, got {value}")
     return float(value)
 
 
@@ -93,6 +104,11 @@ def labels(name: str, values: Iterable[Hashable]) -> IntArray:
         return np.array([codes.setdefault(value, len(codes)) for value in values], np.intp)
     except TypeError as error:
         raise TypeError(f"{name} must give labels such as numbers or strings ({error})") from None
+
+
+def settle_probabilities(instance: object, *names: str) -> None:
+    """Check these fields of a frozen dataclass."""
+    settle(instance, **{name: probability(name, getattr(instance, name)) for name in names})
 
 
 def settle(instance: object, **fields: object) -> None:

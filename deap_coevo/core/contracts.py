@@ -153,6 +153,10 @@ class Problem(ABC):
         """Return a label for each parasite. Equal labels mean about equally hard."""
         raise self._lacks("difficulty")
 
+    def as_parasites(self, hosts: Any) -> Genomes:
+        """Return hosts as opponents for other hosts, in a game that allows self-play."""
+        raise self._lacks("as_parasites")
+
     def check(self, ability: str) -> None:
         """Refuse early if the optional method of this name is missing."""
         if getattr(type(self), ability) is getattr(Problem, ability):

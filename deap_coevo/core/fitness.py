@@ -6,11 +6,13 @@ No sum here goes through BLAS, whose rounding depends on the CPU and would reord
 import functools
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import checks
 from .arena import Arena
 from .arrays import BoolArray, FloatArray
 from .contracts import Outcomes, UnsupportedError
@@ -39,14 +41,67 @@ def mean_payoff(arena: Arena, parasites: Outcomes) -> FloatArray:
     return _row_means(arena.problem.payoffs(parasites, arena.rng))
 
 
+def indifferent(arena: Arena, games: Outcomes) -> FloatArray:
+    """Everyone is equally fit."""
+    return np.zeros(len(games.losses))
+
+
 @needs("solved")
 def shared_credit(arena: Arena, hosts: Outcomes) -> FloatArray:
     """Resource sharing among hosts, whichever parasites each has met."""
-    solved = arena.problem.solved(hosts.losses)
-    if hosts.opponents is None:
-        return shared_fitness(solved)
-    solvers = np.bincount(hosts.opponents[solved], minlength=len(hosts.pool))
-    return np.asarray((solved / np.maximum(solvers, 1)[hosts.opponents]).sum(axis=1))
+    return _shared(arena.problem.solved(hosts.losses), hosts)
+
+
+@needs("solved")
+def shared_defeats(arena: Arena, parasites: Outcomes) -> FloatArray:
+    """Resource sharing among parasites: each host pays 1 to those that defeat it."""
+    return _shared(~arena.problem.solved(parasites.losses), parasites)
+
+
+def _shared(wins: BoolArray, games: Outcomes) -> FloatArray:
+    if games.opponents is None:
+        return shared_fitness(wins)
+    winners = np.bincount(games.opponents[wins], minlength=len(games.pool))
+    return np.asarray((wins / np.maximum(winners, 1)[games.opponents]).sum(axis=1))
+
+
+@needs("solved")
+def defeat_rate(arena: Arena, parasites: Outcomes) -> FloatArray:
+    """The share of its games in which a parasite was not solved."""
+    return _row_means(~arena.problem.solved(parasites.losses))
+
+
+@dataclass(frozen=True)
+class ReducedVirulence:
+    """Parasites do best at a share `virulence` of the best `score` in the population.
+
+    With x as that share, the fitness is 2x / virulence - (x / virulence)^2. Scores count
+    from 0, or from the worst if that is negative. Cartlidge and Bullock (2004).
+    """
+
+    virulence: float = 0.75
+    score: FitnessFunction = defeat_rate
+
+    def __post_init__(self) -> None:
+        checks.settle(self, virulence=checks.probability("virulence", self.virulence))
+        if not self.virulence:
+            raise ValueError("virulence must be above 0; from 0.5 to 1 is usual")
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return getattr(self.score, "needs", ())
+
+    def __call__(self, arena: Arena, parasites: Outcomes) -> FloatArray:
+        scores = self.score(arena, parasites)
+        ratios = unit_scaled(scores, np.append(scores, 0)) / self.virulence
+        return np.asarray(ratios * (2 - ratios))
+
+
+def unit_scaled(values: FloatArray, extent: FloatArray) -> FloatArray:
+    """Map the finite range of `extent` to the range from 0 to 1, and infinities to its ends."""
+    halves = extent[np.isfinite(extent)] / 2  # So that no difference overflows.
+    low, high = (halves.min(), halves.max()) if len(halves) else (0.0, 0.0)
+    return np.asarray(np.clip((values / 2 - low) / (high - low or 1.0), 0, 1))
 
 
 @needs("solved", "difficulty")

@@ -8,7 +8,8 @@ import numpy as np
 from . import checks
 from .arena import Arena
 from .contracts import Outcomes, UnsupportedError
-from .topology import Topology
+from .fitness import needs
+from .topology import Neighborhoods, Topology
 
 HostPairing = Callable[[Arena], Outcomes]
 ParasitePairing = Callable[[Arena, Outcomes], Outcomes]
@@ -31,14 +32,16 @@ class Neighbors:
 
 
 @dataclass(frozen=True)
-class _Sample:
+class Sample:
+    """A pairing with a number of opponents."""
+
     count: int
 
     def __post_init__(self) -> None:
         checks.settle(self, count=checks.size("the number of opponents", self.count))
 
 
-class SampledParasites(_Sample):
+class SampledParasites(Sample):
     """Each host meets `count` parasites, drawn uniformly."""
 
     def __call__(self, arena: Arena) -> Outcomes:
@@ -46,12 +49,29 @@ class SampledParasites(_Sample):
         return arena.play(arena.hosts, arena.parasites, opponents)
 
 
-class SampledHosts(_Sample):
+class SampledHosts(Sample):
     """Each parasite meets `count` hosts, drawn uniformly, in games of its own."""
 
     def __call__(self, arena: Arena, played: Outcomes) -> Outcomes:
         opponents = arena.rng.integers(len(arena.hosts), size=(len(arena.parasites), self.count))
         return arena.challenge(arena.parasites, arena.hosts, opponents)
+
+
+@needs("as_parasites")
+@dataclass(frozen=True)
+class Peers:
+    """Self-play: each host meets the other hosts of its neighborhood."""
+
+    neighborhoods: Neighborhoods
+
+    def __call__(self, arena: Arena) -> Outcomes:
+        others = np.ascontiguousarray(self.neighborhoods.draw(arena.rng)[:, 1:])
+        if len(others) != len(arena.hosts) or not others.size:
+            raise ValueError(
+                f"self-play needs a site with neighbors for each of {len(arena.hosts)} hosts, "
+                f"got {len(others)} sites with {others.shape[1]} each"
+            )
+        return arena.play(arena.hosts, arena.problem.as_parasites(arena.hosts), others)
 
 
 def all_parasites(arena: Arena) -> Outcomes:
@@ -65,6 +85,12 @@ def private_parasites(arena: Arena) -> Outcomes:
     return arena.play(arena.hosts, arena.parasites, opponents)
 
 
+def no_games(arena: Arena, played: Outcomes) -> Outcomes:
+    """The parasites are not judged."""
+    nobody = np.empty((len(arena.parasites), 0), np.intp)
+    return Outcomes(arena.parasites, arena.hosts, nobody, np.empty(nobody.shape))
+
+
 def home_host(arena: Arena, played: Outcomes) -> Outcomes:
     """Each parasite is judged by the game that the host at its own site has played with it."""
     sites = np.arange(len(arena.parasites))[:, None]
@@ -76,6 +102,8 @@ def home_host(arena: Arena, played: Outcomes) -> Outcomes:
 def same_games(arena: Arena, played: Outcomes) -> Outcomes:
     """Each parasite is judged by all the games that the hosts have played with it."""
     parasites = len(arena.parasites)
+    if len(played.pool) < parasites:
+        raise UnsupportedError("same_games needs the hosts to meet this generation's parasites")
     if played.opponents is None:
         return Outcomes(arena.parasites, arena.hosts, None, played.losses.T[:parasites])
     games = np.bincount(played.opponents.ravel(), minlength=parasites)[:parasites]

@@ -1,13 +1,13 @@
 """One evaluated generation."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from ..core.arena import Cohort, Memory, nan_last
+from ..core.arena import Cohort, Memory, Previous, nan_last
 from ..core.arrays import FloatArray, Genomes
 from ..core.breeding import Brood
 from ..core.contracts import Problem
@@ -67,3 +67,7 @@ class Generation(Snapshot):
 
     broods: tuple[Brood, Brood] = field(repr=False)
     memory: Memory = field(repr=False)
+
+    def without_outcomes(self) -> Previous:
+        """Return both populations as a checkpoint would give them back."""
+        return Previous(*(replace(side, outcomes=None) for side in (self.hosts, self.parasites)))

@@ -50,12 +50,15 @@ class Run(Iterator[Generation]):
         self.before_saving: list[Callable[[], None]] = []
 
     def __next__(self) -> Generation:
+        self.latest = self._following()
+        return self.latest
+
+    def _following(self) -> Generation:
         try:
             with plain_interrupts():
-                self.latest = self._after(self.latest)
+                return self._after(self.latest)
         except StopIteration as error:  # From a user's operator, it would end the run silently.
             raise RuntimeError("an operator raised StopIteration") from error
-        return self.latest
 
     def _after(self, last: Generation | None) -> Generation:
         problem, method = self.problem, self.method
@@ -64,12 +67,14 @@ class Run(Iterator[Generation]):
         if last:
             hosts = breed(problem.hosts, last.hosts.genomes, last.broods[0], rng)
             parasites = breed(problem.parasites, last.parasites.genomes, last.broods[1], rng)
+            memory, previous = last.memory.copy(), last.without_outcomes()
         else:
             hosts = method.hosts.breeding.start(problem.hosts, rng)
             parasites = method.parasites.breeding.start(problem.parasites, rng)
+            memory, previous = Memory(), None
 
         players = problem.hosts.express(hosts, rng), problem.parasites.express(parasites, rng)
-        arena = Arena(problem, *players, rng, last.memory.copy() if last else Memory())
+        arena = Arena(problem, *players, rng, memory, number=number, previous=previous)
         host_games = method.hosts.pairing(arena)
         parasite_games = method.parasites.pairing(arena, host_games)
         host_fitness = nan_last(method.hosts.fitness(arena, host_games))
@@ -119,6 +124,18 @@ class Run(Iterator[Generation]):
             if saved.number >= self.completed:
                 self._adopt(saved, log)
         return Remaining(self, total, checkpoint, interval)
+
+    def within(self, evaluations: int) -> Iterator[Generation]:
+        """Iterate for as long as the run has spent no more than a budget of evaluations."""
+        budget = checks.whole("evaluations", evaluations)
+        while (following := self._following()).evaluations <= budget:
+            self.latest = following
+            yield following
+        if self.latest is None:
+            raise ValueError(
+                f"the first generation takes {following.evaluations:,} evaluations, "
+                f"more than the budget of {budget:,}"
+            )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. An earlier one at `path` is replaced only by a complete one."""

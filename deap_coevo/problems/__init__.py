@@ -2,5 +2,7 @@
 
 from .density import DensityClassification
 from .induction import FunctionInduction
+from .networks import SortingNetworks
+from .numbers import CountingOnes, NumbersGame
 
-__all__ = ["DensityClassification", "FunctionInduction"]
+__all__ = ["CountingOnes", "DensityClassification", "FunctionInduction", "NumbersGame", "SortingNetworks"]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from .. import ca
 from ..core import checks
@@ -36,9 +37,7 @@ class BitStrings(Species[ByteArray]):
         return self._sample(self.start, count, rng)
 
     def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
-        cuts = rng.integers(1, self.length, (len(genomes), 1))
-        keeps_head = rng.random((len(genomes), 1)) < 0.5
-        return genomes ^ (genomes ^ mates) * ((np.arange(self.length) < cuts) != keeps_head)
+        return one_point(genomes, mates, rng)
 
     def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
         flips = rng.choice(genomes.size, rng.binomial(genomes.size, self.flip), replace=False)
@@ -53,3 +52,11 @@ class BitStrings(Species[ByteArray]):
             return np.zeros((count, self.length), np.uint8)
         sampler = ca.unbiased_ics if distribution == "unbiased" else ca.uniform_density_ics
         return sampler(count, self.length, rng)
+
+
+def one_point(genomes: NDArray[Any], mates: NDArray[Any], rng: Generator) -> NDArray[Any]:
+    """Cut each row of integers and its mate at one place, and keep either child."""
+    count, length = genomes.shape
+    cuts = rng.integers(1, max(length, 2), (count, 1))
+    keeps_head = rng.random((count, 1)) < 0.5
+    return np.asarray(genomes ^ (genomes ^ mates) * ((np.arange(length) < cuts) != keeps_head))

@@ -76,8 +76,7 @@ class DensityClassification(Problem):
             bin_width=checks.whole("bin_width", self.bin_width),
             score_ics=checks.size("score_ics", self.score_ics),
         )
-        for name in ("cxpb", "rule_flip", "ic_flip"):
-            checks.settle(self, **{name: checks.probability(name, getattr(self, name))})
+        checks.settle_probabilities(self, "cxpb", "rule_flip", "ic_flip")
         for name in ("rule_start", "ic_start", "ic_fresh"):
             checks.settle(self, **{name: checks.choice(name, getattr(self, name), STARTS)})
 

@@ -42,8 +42,7 @@ class FunctionInduction(Problem):
     most_nodes: int = 127
 
     def __post_init__(self) -> None:
-        for name in ("cxpb", "mutpb", "parasite_mutpb"):
-            checks.settle(self, **{name: checks.probability(name, getattr(self, name))})
+        checks.settle_probabilities(self, "cxpb", "mutpb", "parasite_mutpb")
         if not 0 <= self.tolerance < math.inf:
             raise ValueError(f"tolerance must be finite and at least 0, got {self.tolerance}")
         checks.settle(self, height=checks.whole("height", self.height, 1, 12))

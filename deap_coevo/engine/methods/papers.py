@@ -1,14 +1,9 @@
-"""The published methods, each a composition of parts.
+"""The methods of Mitchell (2006) and of Juillé and Pollack (1998)."""
 
-A `shape` is that of a torus with nine-site neighborhoods, or any `Topology`.
-"""
-
-from collections.abc import Callable
-
-from ..core import checks, fitness, pairing
-from ..core.breeding import AllCases, Local, Redraw, Truncation
-from ..core.method import Method, Side
-from ..core.topology import Neighborhoods, Shape, Topology, WellMixed, as_topology
+from ...core import checks, fitness, pairing
+from ...core.breeding import AllCases, Local, Redraw, Truncation
+from ...core.method import Method, Side
+from ...core.topology import Neighborhoods, Shape, Topology, WellMixed, as_topology
 
 
 def spatial_coevolution(shape: Shape | Topology = (20, 20)) -> Method:
@@ -74,25 +69,11 @@ def ideal_trainer(
 
 def _sharing(hosts: Neighborhoods, cases: int | None) -> Method:
     return Method(
-        Side(pairing.all_parasites, fitness.shared_credit, Local(hosts)),
-        Side(
-            pairing.same_games, fitness.mean_payoff, AllCases() if cases is None else Redraw(cases)
-        ),
+        Side(pairing.all_parasites, fitness.shared_credit, Local(hosts)), common_cases(cases)
     )
 
 
-_MITCHELL: dict[str, Callable[[Topology, int], Method]] = {
-    "spatial-coevolution": lambda space, _: spatial_coevolution(space),
-    "nonspatial-coevolution": lambda space, _: nonspatial_coevolution(space.size),
-    "spatial-evolution": lambda space, _: spatial_evolution(space),
-    "nonspatial-evolution": lambda space, _: nonspatial_evolution(space.size),
-    "spatial-sharing": spatial_sharing,
-    "nonspatial-sharing": lambda space, cases: nonspatial_sharing(space.size, cases),
-}
-_BY_NAME = _MITCHELL | {"ideal-trainer": lambda space, _: ideal_trainer(space.size)}
-MITCHELL_NAMES, NAMES = tuple(_MITCHELL), tuple(_BY_NAME)
-
-
-def named(name: str, shape: Shape | Topology = (20, 20), shared_cases: int = 100) -> Method:
-    """Return one of `NAMES` with its defaults, and as many hosts as `shape` has sites."""
-    return _BY_NAME[checks.choice("method", name, NAMES)](as_topology(shape), shared_cases)
+def common_cases(cases: int | None) -> Side[pairing.ParasitePairing]:
+    """Return a side of fresh cases, or of all there are, for hosts that meet them all."""
+    drawn = AllCases() if cases is None else Redraw(cases)
+    return Side(pairing.same_games, fitness.mean_payoff, drawn)

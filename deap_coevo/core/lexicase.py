@@ -1,0 +1,114 @@
+"""Lexicase selection of hosts: take the cases in random order, and keep the best on each.
+
+Spector (2012). With an `epsilon`, a loss that close to the best one left also passes, and
+"auto" is each case's median absolute deviation in the population. La Cava et al. (2019).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from . import checks
+from .arena import Arena, Cohort
+from .arrays import FloatArray, IntArray, Losses
+from .behaviors import behaviors, common, comparable
+from .breeding import Breeding, Brood, refuse_selector
+from .contracts import G, Outcomes, Species, UnsupportedError
+
+Epsilon = float | str
+
+
+@dataclass(frozen=True)
+class Lexicase(Breeding):
+    """Each parent and each mate is a lexicase winner of the whole population."""
+
+    size: int
+    epsilon: Epsilon = 0.0
+
+    def __post_init__(self) -> None:
+        checks.settle(self, size=checks.size("size", self.size), epsilon=_checked(self.epsilon))
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        refuse_selector(species)
+        species.check("vary")
+        return species.create(self.size, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        losses = common("Lexicase", _host_games(arena, cohort))
+        parents = winners(losses, self.size, self.epsilon, arena.rng)
+        return Brood.of(parents, arena.rng.permutation(parents))
+
+
+@dataclass(frozen=True)
+class LocalLexicase:
+    """A selector for `Local`: lexicase within each neighborhood.
+
+    Where hosts have met different parasites, each neighborhood first plays those of its
+    center. These games count as evaluations.
+    """
+
+    epsilon: Epsilon = 0.0
+
+    def __post_init__(self) -> None:
+        checks.settle(self, epsilon=_checked(self.epsilon))
+
+    def __call__(self, arena: Arena, cohort: Cohort, table: IntArray) -> IntArray:
+        games, hosts, pools = _host_games(arena, cohort), np.arange(len(cohort)), table
+        if games.opponents is not None:
+            hosts, pools = table.ravel(), np.arange(table.size).reshape(table.shape)
+            cases = np.repeat(games.opponents, table.shape[1], axis=0)
+            games = arena.play(games.players[hosts], games.pool, cases)
+        losses, firsts = comparable(games.losses), _first_cases(games.losses, len(table), arena.rng)
+        margins = _margins(losses, self.epsilon)
+        return hosts[_select(losses, margins, np.ones_like(hosts), pools, firsts, arena.rng)]
+
+
+def winners(losses: Losses, count: int, epsilon: Epsilon, rng: Generator) -> IntArray:
+    """Return `count` independent winners among the rows of (hosts, cases) losses."""
+    rows, row_of, copies = behaviors(losses)
+    margins, everyone = _margins(rows[row_of], _checked(epsilon)), np.arange(len(rows))[None]
+    # In order, so that the pass over everyone is made once for each case.
+    firsts = np.sort(_first_cases(losses, count, rng))
+    won = rng.permutation(_select(rows, margins, copies, everyone, firsts, rng))
+    starts = np.cumsum(copies) - copies
+    return np.argsort(row_of, kind="stable")[starts[won] + rng.integers(copies[won])]
+
+
+def _first_cases(losses: Losses, count: int, rng: Generator) -> IntArray:
+    return rng.integers(losses.shape[1], size=count)
+
+
+def _select(
+    losses: FloatArray,
+    margins: FloatArray,
+    copies: IntArray,
+    pools: IntArray,
+    firsts: IntArray,
+    rng: Generator,
+) -> IntArray:
+    from . import _comparisons  # Loads numba, so only on demand.
+
+    by_case = np.ascontiguousarray(losses.T)
+    return _comparisons.lexicase(by_case, margins, copies, pools, firsts, rng)
+
+
+def _margins(losses: FloatArray, epsilon: Epsilon) -> FloatArray:
+    if epsilon != "auto":
+        return np.full(losses.shape[1], epsilon, np.float64)
+    with np.errstate(invalid="ignore", over="ignore"):
+        deviations = np.median(np.abs(losses - np.median(losses, axis=0)), axis=0)
+    # Where most losses are infinite there is no scale, and a finite loss must still win.
+    return np.where(np.isfinite(deviations), deviations, 0.0)
+
+
+def _host_games(arena: Arena, cohort: Cohort) -> Outcomes:
+    if cohort.outcomes is None or cohort.outcomes.players is arena.parasites:
+        raise UnsupportedError("lexicase selects hosts, not parasites")
+    return cohort.outcomes
+
+
+def _checked(epsilon: Epsilon) -> Epsilon:
+    if isinstance(epsilon, str):
+        return checks.choice("epsilon", epsilon, ["auto"])
+    return checks.amount("epsilon", epsilon)

@@ -1,0 +1,26 @@
+"""Pareto coevolution: each parasite is an objective. Ficici and Pollack (2001)."""
+
+import numpy as np
+
+from .arena import Arena
+from .arrays import FloatArray
+from .behaviors import behaviors, common
+from .contracts import Outcomes
+
+
+def dominance(arena: Arena, hosts: Outcomes) -> FloatArray:
+    """The hosts that no other dominates get 0, those that only they dominate -1, and so on."""
+    from . import _comparisons  # Loads numba, so only on demand.
+
+    groups = behaviors(common("dominance", hosts))
+    return 0.0 - _comparisons.fronts(groups.losses)[groups.row_of]
+
+
+def distinctions(arena: Arena, parasites: Outcomes) -> FloatArray:
+    """Each ordered pair of hosts pays 1, split among the parasites on which the first is better."""
+    from . import _comparisons
+
+    groups = behaviors(common("distinctions", parasites).T)
+    # Whole multiples of a tiny unit add up exactly in any order, so equal parasites tie.
+    unit = 1 << (62 - 2 * len(groups.row_of).bit_length())
+    return np.asarray(_comparisons.distinctions(groups.losses, groups.copies, unit) / unit)

@@ -1,0 +1,37 @@
+"""Ready-made methods, each a composition of parts.
+
+A `shape` is that of a torus with nine-site neighborhoods, or any `Topology`.
+"""
+
+from .names import MITCHELL_NAMES, NAMES, SELF_PLAY_NAMES, is_spatial, named
+from .papers import (
+    ideal_trainer,
+    nonspatial_coevolution,
+    nonspatial_evolution,
+    nonspatial_sharing,
+    spatial_coevolution,
+    spatial_evolution,
+    spatial_sharing,
+)
+from .standard import (
+    boosting,
+    epsilon_lexicase,
+    lexicase,
+    opponent_archive,
+    pareto,
+    reduced_virulence,
+    self_play,
+    shared_sampling,
+    spatial_lexicase,
+    spatial_reduced_virulence,
+    spatial_self_play,
+    with_archive,
+)
+
+__all__ = [
+    "MITCHELL_NAMES", "NAMES", "SELF_PLAY_NAMES", "boosting", "epsilon_lexicase", "ideal_trainer",
+    "is_spatial", "lexicase", "named", "nonspatial_coevolution", "nonspatial_evolution",
+    "nonspatial_sharing", "opponent_archive", "pareto", "reduced_virulence", "self_play",
+    "shared_sampling", "spatial_coevolution", "spatial_evolution", "spatial_lexicase",
+    "spatial_reduced_virulence", "spatial_self_play", "spatial_sharing", "with_archive",
+]

@@ -1,0 +1,152 @@
+"""Sorting networks against inputs to sort. Hillis (1990)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from ..core import checks
+from ..core.arrays import BoolArray, ByteArray, FloatArray, IntArray, Losses
+from ..core.contracts import Problem, Species
+from ..sorting import _kernels, hypercube, pruned, words
+from ..sorting.networks import Network, parse_network, wire_count
+from .bits import BitStrings, one_point
+
+_RESULTS_AT_ONCE = 2**24
+
+
+@dataclass(frozen=True)
+class Comparators(Species[ByteArray]):
+    """Networks of one length, as (networks, length, 2) wires with the lower of each pair first."""
+
+    wires: int
+    length: int
+    cxpb: float
+    mutpb: float
+
+    def draw(self, count: int, rng: Generator) -> ByteArray:
+        return self._pairs((count, self.length), rng)
+
+    def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
+        pairs = (each.view(np.uint16)[..., 0] for each in (genomes, mates))
+        return one_point(*pairs, rng)[..., None].view(np.uint8)
+
+    def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
+        """Take one comparator out, and put it or a random one in anywhere."""
+        count, places = len(genomes), np.arange(self.length)
+        rows, (taken, put) = np.arange(count), rng.integers(self.length, size=(2, count, 1))
+        remaining = places - (places > put)
+        order = np.where(places == put, taken, remaining + (remaining >= taken))
+        mutants = np.take_along_axis(genomes.view(np.uint16), order[..., None], 1).view(np.uint8)
+        renewed = rows[rng.random(count) < 0.5]
+        mutants[renewed, put[renewed, 0]] = self._pairs((len(renewed),), rng)
+        return mutants
+
+    def genomes(self, individuals: Sequence[Any]) -> ByteArray:
+        return np.array([parse_network(each, self.wires) for each in individuals])
+
+    def _pairs(self, shape: tuple[int, ...], rng: Generator) -> ByteArray:
+        pairs = np.transpose(np.triu_indices(self.wires, 1)).astype(np.uint8, order="C")
+        return np.asarray(pairs[rng.integers(len(pairs), size=shape)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class SortingNetworks(Problem):
+    """Find a network of a given size that sorts. A parasite is some inputs of zeros and ones.
+
+    Attributes:
+        wires: The length of an input, up to 16.
+        comparators: The size of the whole network, its prefix included.
+        prefix: The fixed first comparators: "hypercube", "none" or a list of pairs.
+        cases: The inputs in one parasite, up to 64.
+        cxpb, mutpb: The chances that a network is crossed and mutated.
+        flip: The chance that each bit of an evolving parasite flips.
+    """
+
+    wires: int = 16
+    comparators: int = 65
+    prefix: str | ArrayLike = "hypercube"
+    cases: int = 16
+    cxpb: float = 0.3
+    mutpb: float = 0.5
+    flip: float = 0.01
+
+    def __post_init__(self) -> None:
+        wires, prefix = wire_count(self.wires), self.prefix
+        if isinstance(prefix, str):
+            name = checks.choice("prefix", prefix, ("hypercube", "none"))
+            prefix = hypercube(wires) if name == "hypercube" else []
+        fixed = tuple(map(tuple, parse_network(prefix, wires).tolist()))
+        checks.settle(self, wires=wires, prefix=fixed, cases=checks.whole("cases", self.cases, 1, 64))
+        size = checks.whole("comparators", self.comparators, len(fixed) + 1, 10_000)
+        checks.settle(self, comparators=size)
+        checks.settle_probabilities(self, "cxpb", "mutpb", "flip")
+
+    @cached_property
+    def hosts(self) -> Comparators:
+        return Comparators(self.wires, self.comparators - len(self._prefix), self.cxpb, self.mutpb)
+
+    @cached_property
+    def parasites(self) -> BitStrings:
+        return BitStrings(self.cases * self.wires, self.flip)
+
+    def network(self, host: ArrayLike) -> Network:
+        """Return a host after its prefix, without the comparators that never exchange."""
+        return pruned(np.vstack([self._prefix, parse_network(host, self.wires)]), self.wires)
+
+    def play(
+        self, hosts: ByteArray, parasites: ByteArray, opponents: IntArray | None, rng: Generator
+    ) -> Losses:
+        """The loss is the number of a parasite's inputs that stay unsorted."""
+        tests = words.outputs(self._prefix, self._inputs(parasites))
+        if opponents is None:
+            failed = words.unsorted(self._networks(hosts), tests)
+            return np.asarray(np.einsum("hpc->hp", failed.reshape(len(hosts), -1, self.cases)))
+        by_wire = tests.reshape(-1, self.cases, self.wires).transpose(0, 2, 1)
+        table = checks.index_table("opponents", opponents, len(hosts), len(parasites))
+        packed = words.to_words(by_wire)[..., 0]
+        return _kernels.unsorted_own(self._networks(hosts), packed, self.cases, table)
+
+    def solved(self, losses: Losses) -> BoolArray:
+        return np.asarray(losses == 0)
+
+    def score(self, hosts: ByteArray, rng: Generator) -> FloatArray:
+        """Return the share of all inputs of zeros and ones that each network sorts."""
+        (tests, copies), networks = self._after_prefix, self._networks(hosts)
+        batches = np.array_split(networks, 1 + len(networks) * len(tests) // _RESULTS_AT_ONCE)
+        failed = [np.einsum("ht,t->h", words.unsorted(batch, tests), copies) for batch in batches]
+        return np.asarray(1 - np.concatenate(failed) / 2**self.wires)
+
+    def difficulty(self, parasites: ByteArray, rng: Generator) -> IntArray:
+        """The label is the number of ones in a parasite's average input."""
+        return np.asarray(parasites.sum(axis=1, dtype=np.intp) // self.cases)
+
+    @cached_property
+    def _prefix(self) -> ByteArray:
+        return parse_network(self.prefix, self.wires)
+
+    @cached_property
+    def _after_prefix(self) -> tuple[ByteArray, IntArray]:
+        """What the prefix can put out, and from how many inputs: 168 rows for the hypercube."""
+        every = words.every_input(self.wires)
+        numbers = words.outputs(self._prefix, every) @ (1 << np.arange(self.wires))
+        distinct, copies = np.unique(numbers, return_counts=True)
+        return every[distinct], copies
+
+    def _networks(self, hosts: ByteArray) -> ByteArray:
+        networks = checks.below("hosts", hosts, self.wires, np.uint8)
+        if networks.ndim != 3 or networks.shape[2] != 2:
+            raise ValueError(f"hosts must have shape (H, comparators, 2), got {networks.shape}")
+        return networks
+
+    def _inputs(self, parasites: ByteArray) -> ByteArray:
+        bits = checks.below("parasites", parasites, 2, np.uint8)
+        if bits.shape[1:] != (self.parasites.length,):
+            raise ValueError(
+                f"parasites must have shape (P, {self.parasites.length}), got {bits.shape}"
+            )
+        return bits.reshape(-1, self.wires)
