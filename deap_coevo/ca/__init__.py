@@ -6,6 +6,7 @@ from .performance import accuracy, accuracy_by_density, best_rule
 from .published import PUBLISHED
 from .rules import from_wolfram, parse_rule, to_hex, to_wolfram
 from .simulation import classify, spacetime
+from .symmetry import free_bits, symmetric_rules
 
 __all__ = [
     "PUBLISHED",
@@ -15,12 +16,14 @@ __all__ = [
     "best_rule",
     "classify",
     "exact_density_ics",
+    "free_bits",
     "from_wolfram",
     "in_particle_band",
     "parse_rule",
     "spacetime",
     "strategies",
     "strategy",
+    "symmetric_rules",
     "to_hex",
     "to_wolfram",
     "unbiased_ics",

@@ -1,5 +1,6 @@
 """Density classification: cellular-automaton rules against initial configurations."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,6 +32,27 @@ class Densities(Species[IntArray]):
 
     def express(self, genomes: IntArray, rng: Generator) -> ByteArray:
         return ca.exact_density_ics(genomes, self.cells, rng)
+
+
+@dataclass(frozen=True)
+class SymmetricRules(Species[ByteArray]):
+    """Whole tables, which are drawn and varied as their `free` bits and so stay symmetric."""
+
+    free: BitStrings
+    cxpb: float
+    mutpb: float = 1.0
+
+    def draw(self, count: int, rng: Generator) -> ByteArray:
+        return ca.symmetric_rules(self.free.draw(count, rng))
+
+    def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
+        return ca.symmetric_rules(self.free.cross(ca.free_bits(genomes), ca.free_bits(mates), rng))
+
+    def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
+        return ca.symmetric_rules(self.free.mutate(ca.free_bits(genomes), rng))
+
+    def genomes(self, individuals: Sequence[Any]) -> ByteArray:
+        return self.free.genomes(individuals)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +103,7 @@ class DensityClassification(Problem):
             checks.settle(self, **{name: checks.choice(name, getattr(self, name), STARTS)})
 
     @cached_property
-    def hosts(self) -> BitStrings:
+    def hosts(self) -> Species[ByteArray]:
         return BitStrings(
             table_size(self.radius), self.rule_flip, self.cxpb, self.rule_start, self.rule_start
         )
@@ -117,3 +139,12 @@ class DensityClassification(Problem):
 
     def difficulty(self, parasites: ByteArray, rng: Generator) -> IntArray:
         return count_ones(parasites) // self.bin_width
+
+
+class SymmetricDensityClassification(DensityClassification):
+    """The same, among the rules that equal their own reflected complement."""
+
+    @cached_property
+    def hosts(self) -> SymmetricRules:
+        free = BitStrings(table_size(self.radius) // 2, self.rule_flip, fresh=self.rule_start)
+        return SymmetricRules(free, self.cxpb)

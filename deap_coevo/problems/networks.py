@@ -81,7 +81,9 @@ class SortingNetworks(Problem):
             name = checks.choice("prefix", prefix, ("hypercube", "none"))
             prefix = hypercube(wires) if name == "hypercube" else []
         fixed = tuple(map(tuple, parse_network(prefix, wires).tolist()))
-        checks.settle(self, wires=wires, prefix=fixed, cases=checks.whole("cases", self.cases, 1, 64))
+        checks.settle(
+            self, wires=wires, prefix=fixed, cases=checks.whole("cases", self.cases, 1, 64)
+        )
         size = checks.whole("comparators", self.comparators, len(fixed) + 1, 10_000)
         checks.settle(self, comparators=size)
         checks.settle_probabilities(self, "cxpb", "mutpb", "flip")
