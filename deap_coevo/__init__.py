@@ -10,7 +10,7 @@ from .engine import methods
 from .engine.generation import Generation
 from .engine.run import Run
 from .experiments.sweeps import sweep
-from .toolbox.algorithms import eaCoevolution
+from .toolbox.algorithms import eaCoevolution, eaSelfPlay
 from .toolbox.grid import Grid
 from .toolbox.operators import (
     entropyFitness,
@@ -50,6 +50,7 @@ __all__ = [
     "ca",
     "cxSubtree",
     "eaCoevolution",
+    "eaSelfPlay",
     "entropyFitness",
     "evalLocal",
     "evalVirulence",

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
-from numba import config, njit
+from llvmlite import ir
+from numba import config, njit, types
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,3 +51,15 @@ def inlined(function: Function) -> Function:
     """Compile a helper into the kernels that call it."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, njit(forceinline=True, **options)(function))
+
+
+@intrinsic
+def call(_: Any, address: Any, arguments: Any) -> Any:
+    """Call the C function at `address` with a tuple of integers or addresses, for no result."""
+
+    def lower(context: Any, builder: Any, _: Any, args: Any) -> None:
+        values = [builder.extract_value(args[1], index) for index in range(len(arguments))]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
+
+    return types.void(types.intp, arguments), lower

@@ -2,13 +2,13 @@
 
 import enum
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from ..core import checks
-from ..core.arrays import BoolArray, ByteArray
+from ..core.arrays import BoolArray, ByteArray, IntArray
 from ..core.seeding import stream
 from .ics import exact_density_ics, unbiased_ics, uniform_density_ics
 from .rules import RuleLike, distinct, parse_rule, parse_rules, widen
@@ -62,24 +62,42 @@ def in_particle_band(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> Boo
     return np.asarray(_passes(tables, *_BAND, seed, _LARGEST_SAMPLE)[copies])
 
 
+def particle_tests(rules: Sequence[RuleLike] | RuleLike, seed: int = 0) -> tuple[bool, bool]:
+    """Return whether any rule is a particle rule, and whether any is in the band, quickly."""
+    tables, _ = distinct(_tables(rules))
+
+    def some_pass(test: Test, share: float) -> bool:
+        return any(map(len, _passers(tables, test, share, seed, _LARGEST_SAMPLE)))
+
+    in_band = some_pass(*_BAND)
+    return in_band or some_pass(*_SCALES_UP), in_band
+
+
 def _tables(rules: Sequence[RuleLike] | RuleLike) -> ByteArray:
     return widen(np.atleast_2d(parse_rules(rules)))
 
 
 def _passes(rules: ByteArray, test: Test, share: float, seed: int, most_ics: int) -> BoolArray:
-    """Return which rules pass at least `share` of the time, sampling until that is certain."""
+    passed = np.zeros(len(rules), bool)
+    for some in _passers(rules, test, share, seed, most_ics):
+        passed[some] = True
+    return passed
+
+
+def _passers(
+    rules: ByteArray, test: Test, share: float, seed: int, most_ics: int
+) -> Iterator[IntArray]:
+    """Yield the rules that pass at least `share` of the time, as sampling makes that certain."""
     seed = checks.whole("seed", seed, 0)
-    margins = np.zeros(len(rules))
-    undecided, played = np.arange(len(rules)), 0
-    while len(undecided) and played < most_ics:
+    margins, undecided, played = np.zeros(len(rules)), np.arange(len(rules)), 0
+    while len(undecided):
         count = min(played or _FIRST_SAMPLE, most_ics - played)
-        margins[undecided] += (
-            test(rules[undecided], count, stream(seed, played)).sum(axis=1) - share * count
-        )
+        margins += test(rules[undecided], count, stream(seed, played)).sum(axis=1) - share * count
         played += count
-        doubt = _STANDARD_ERRORS * math.sqrt(played * share * (1 - share))
-        undecided = undecided[np.abs(margins[undecided]) < doubt]
-    return margins >= 0
+        doubt = _STANDARD_ERRORS * math.sqrt(played * share * (1 - share)) * (played < most_ics)
+        yield undecided[margins >= doubt]
+        in_doubt = np.abs(margins) < doubt
+        undecided, margins = undecided[in_doubt], margins[in_doubt]
 
 
 def _ends_in(state: bool, rules: ByteArray, ics: ByteArray) -> BoolArray:
@@ -105,11 +123,11 @@ def _settles(rules: ByteArray, count: int, rng: Generator) -> BoolArray:
     return _ends_in(False, rules, ics) | _ends_in(True, rules, ics)
 
 
-_BAND = (_classifies(_CELLS), 0.72)
+_BAND, _SCALES_UP = (_classifies(_CELLS), 0.72), (_classifies(599), 0.60)
 # A rule gets the first label whose conditions it all meets.
 _DEFINITIONS = (
     (Strategy.PARTICLE, [_BAND]),
-    (Strategy.PARTICLE, [(_classifies(599), 0.60)]),
+    (Strategy.PARTICLE, [_SCALES_UP]),
     (Strategy.DEFAULT, [(_defaults_to(False), 0.9)]),
     (Strategy.DEFAULT, [(_defaults_to(True), 0.9)]),
     (

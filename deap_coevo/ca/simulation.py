@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from ..core import checks
 from ..core.arrays import BoolArray, ByteArray, IntArray
-from . import _scheduler
+from . import _repeats, _scheduler
 from .ics import count_ones, odd_lattice_size, parse_ics
-from .rules import RuleLike, parse_rule, parse_rules, widen
+from .rules import RuleLike, distinct, parse_rule, parse_rules, widen
 
 # Ctrl-C waits for a kernel call, and each call holds a copy of its ICs.
 _CELL_UPDATES_A_CALL = 2 * 10**10
@@ -31,17 +31,34 @@ def classify(
     bits have radius 1 or 2. A single rule or IC drops its axis.
     """
     tables, lattices = parse_rules(rules), parse_ics(ics)
-    cells = odd_lattice_size(lattices.shape[-1])
-    rows, pool = widen(np.atleast_2d(tables)), np.atleast_2d(lattices)
-    table = (
-        None
-        if opponents is None
-        else checks.index_table("opponents", opponents, len(rows), len(pool))
+    rows, pool = np.atleast_2d(tables), np.atleast_2d(lattices)
+    if opponents is None:
+        return _right(rows, pool, None, steps).reshape(tables.shape[:-1] + lattices.shape[:-1])
+    return _right(
+        rows, pool, checks.index_table("opponents", opponents, len(rows), len(pool)), steps
     )
-    right = reaches(rows, pool, 2 * count_ones(pool) > cells, table, step_limit(steps, cells))
-    if table is None:
-        return right.reshape(tables.shape[:-1] + lattices.shape[:-1])
-    return right
+
+
+def classify_population(
+    rules: ByteArray, ics: ByteArray, opponents: IntArray | None, steps: int | None
+) -> BoolArray:
+    """Return what `classify` does for rows of rules and ICs, faster where many are equal."""
+    rows, pool = np.atleast_2d(parse_rules(rules)), np.atleast_2d(parse_ics(ics))
+    if opponents is None:
+        different, copies = distinct(rows)
+        return np.asarray(_right(different, pool, None, steps)[copies])
+    table = checks.index_table("opponents", opponents, len(rows), len(pool))
+    players, met, copies = _repeats.distinct_games(rows, pool, table)
+    right = _right(rows.take(players, axis=0), pool, met.reshape(-1, 1), steps)
+    return right.take(copies).reshape(table.shape)
+
+
+def _right(
+    rules: ByteArray, ics: ByteArray, opponents: IntArray | None, steps: int | None
+) -> BoolArray:
+    cells = odd_lattice_size(ics.shape[1])
+    majorities = 2 * count_ones(ics) > cells
+    return reaches(widen(rules), ics, majorities, opponents, step_limit(steps, cells))
 
 
 def step_limit(steps: int | None, cells: int) -> int:

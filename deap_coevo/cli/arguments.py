@@ -21,7 +21,10 @@ def parser() -> argparse.ArgumentParser:
     table1 = command("table1", "Reproduce Table 1 of Mitchell (2006). Run it again to resume.")
     table1.add_argument("--task", help="induction or ca (default: both)")
     table1.add_argument(
-        "--methods", nargs="+", metavar="NAME", help=f"any of {', '.join(MITCHELL_NAMES)}"
+        "--methods",
+        nargs="+",
+        metavar="NAME",
+        help=f"any of {', '.join(MITCHELL_NAMES)} (the default), and recommended",
     )
     _number(table1, "--runs", None, "runs for each cell (default: the paper's)")
     _number(table1, "--generations", None, "for a quick look (default: the paper's)")
@@ -47,12 +50,14 @@ def parser() -> argparse.ArgumentParser:
     rule.add_argument("--draw", type=Path, metavar="FILE", help="save two space-time diagrams")
 
     run = command("run", "Run a built-in problem with any method.")
-    run.add_argument("problem", help="induction or ca")
+    run.add_argument("problem", help="induction, ca or sorting")
     run.add_argument("method", nargs="?", default=NAMES[0], help=f"one of {', '.join(NAMES)}")
     run.add_argument(
         "--shape", type=int, nargs="+", metavar="N", help="the grid's sides, or a size"
     )
-    _number(run, "--generations", None, "generations (default: 500 for induction, 5000 for ca)")
+    _number(
+        run, "--generations", None, "generations (default: as in Table 1, and 1000 for sorting)"
+    )
     run.add_argument(
         "--checkpoint", type=Path, metavar="FILE", help="resume from it, and save to it"
     )

@@ -143,9 +143,9 @@ def run(
     checkpoint: Path | None,
 ) -> None:
     """Run one problem with one method, and print the last generation's champion."""
-    task = checks.choice("problem", problem, presets.TASKS)
+    task = checks.choice("problem", problem, presets.PROBLEMS)
     total = (
-        presets.GENERATIONS[task]
+        presets.generation_limit(task, method)
         if generations is None
         else checks.whole("generations", generations)
     )

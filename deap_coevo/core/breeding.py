@@ -1,7 +1,7 @@
 """Who breeds. A breeding part writes a plan by site, and `breed` carries it out."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,6 +94,25 @@ class Local(Breeding):
         else:
             parents = stock_winners(cohort.species.selector, cohort[:], table, arena.rng)
         return Brood.of(parents, parents[other_members(table, arena.rng)])
+
+
+@dataclass(frozen=True)
+class LocalWithImmigrants(Local):
+    """As `Local`, but each site is drawn afresh with probability `rate`."""
+
+    rate: float = 0.03
+
+    def __post_init__(self) -> None:
+        checks.settle_probabilities(self, "rate")
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        species.check("draw")
+        return super().start(species, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        brood = super().plan(arena, cohort)
+        fresh = arena.rng.random(len(cohort)) < self.rate
+        return replace(brood, varies=~fresh, fresh=fresh)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,31 @@
-"""The papers' settings, each as a problem and a method: `Run(*preset, seed=1)`."""
+"""Settings, each as a problem and a method: `Run(*preset, seed=1)`."""
 
 from ..core import checks
 from ..core.contracts import Problem
 from ..core.method import Method
 from ..core.topology import Shape, Topology, as_topology
 from ..engine import methods
-from ..problems import DensityClassification, FunctionInduction
+from ..problems import DensityClassification, FunctionInduction, SortingNetworks
 
 TASKS = ("induction", "ca")
-GENERATIONS = {"induction": 500, "ca": 5000}
-SHAPES = {"induction": (50, 50), "ca": (20, 20)}
+"""Mitchell's tasks."""
+PROBLEMS: dict[str, type[Problem]] = {
+    "induction": FunctionInduction,
+    "ca": DensityClassification,
+    "sorting": SortingNetworks,
+}
+SHAPES = {"induction": (50, 50), "ca": (20, 20), "sorting": (20, 20)}
+GENERATIONS = {"induction": 500, "ca": 5000, "sorting": 1000}
+EVALUATIONS = {
+    task: 9 * rows * columns * GENERATIONS[task] for task, (rows, columns) in SHAPES.items()
+}
+"""What spatial coevolution spends on that grid in those generations."""
+
+_RECOMMENDED = {
+    "induction": (FunctionInduction(cxpb=0.6, mutpb=0.1), (10, 360)),
+    "ca": (DensityClassification(cxpb=0.3, rule_flip=0.006), (10, 60)),
+    "sorting": (SortingNetworks(), (10, 60)),
+}
 
 
 def mitchell(
@@ -52,13 +68,32 @@ def juille_pollack(size: int = 400, gap: float = 0.8, bin_width: int = 2) -> tup
     return problem, methods.ideal_trainer(size, gap)
 
 
+def recommended(task: str, shape: Shape | Topology | None = None) -> tuple[Problem, Method]:
+    """Return `methods.recommended` with the size and the variation rates that we tuned."""
+    problem, tuned = _RECOMMENDED[checks.choice("task", task, PROBLEMS)]
+    return problem, methods.recommended(tuned if shape is None else shape)
+
+
 def named(task: str, method: str, shape: Shape | Topology | None = None) -> tuple[Problem, Method]:
-    """Return any built-in problem with any of `methods.NAMES`, as near to a paper as can be."""
-    if checks.choice("method", method, methods.NAMES) in methods.MITCHELL_NAMES:
-        return mitchell(task, method, shape)
-    problem, trainer = (
-        juille_pollack() if shape is None else juille_pollack(as_topology(shape).size)
+    """Return one of `PROBLEMS` with one of `methods.NAMES`, as near to a paper as can be."""
+    task, name = (
+        checks.choice("task", task, PROBLEMS),
+        checks.choice("method", method, methods.NAMES),
     )
-    return problem if checks.choice("task", task, TASKS) == "ca" else FunctionInduction(
-        cxpb=1.0
-    ), trainer
+    if name == "recommended":
+        return recommended(task, shape)
+    if name in methods.MITCHELL_NAMES and task in TASKS:
+        return mitchell(task, name, shape)
+    if name == "ideal-trainer":
+        rules, trainer = juille_pollack(400 if shape is None else as_topology(shape).size)
+        return rules if task == "ca" else PROBLEMS[task](cxpb=1.0), trainer  # type: ignore[call-arg]
+    return PROBLEMS[task](), methods.named(name, SHAPES[task] if shape is None else shape, 9)
+
+
+def generation_limit(task: str, method: str) -> int:
+    """Return how long `named(task, method)` runs: `GENERATIONS`, or as long as those cost."""
+    task = checks.choice("task", task, PROBLEMS)
+    if checks.choice("method", method, methods.NAMES) != "recommended":
+        return GENERATIONS[task]
+    rows, columns = _RECOMMENDED[task][1]
+    return EVALUATIONS[task] // (5 * rows * columns)

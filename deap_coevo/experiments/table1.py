@@ -11,7 +11,7 @@ from ..core.estimate import Estimate
 from ..engine.methods import MITCHELL_NAMES
 from ..engine.run import Run
 from ..engine.settings import describe
-from .presets import GENERATIONS, TASKS, mitchell
+from .presets import TASKS, generation_limit, named
 from .runner import Results, Trial, run_trials, seeds
 from .store import Record, Store
 from .verdicts import verdict
@@ -32,19 +32,22 @@ COLUMNS = (
 SIGNIFICANCE = 0.05
 
 
+METHODS = (*MITCHELL_NAMES, "recommended")
+
+
 def _by_cell(**tasks: Sequence[Any]) -> dict[tuple[str, str], Any]:
     return {
         (task, method): value
         for task, values in tasks.items()
-        for method, value in zip(MITCHELL_NAMES, values, strict=True)
+        for method, value in zip(METHODS, values, strict=True)
     }
 
 
 _PAPER = _by_cell(
-    induction=[(39, 50), (0, 50), (7, 50), (3, 50), (6, 50), (0, 50)],
-    ca=[(20, 30), (0, 20), (0, 30), (0, 20), (0, 20), (0, 30)],
+    induction=[(39, 50), (0, 50), (7, 50), (3, 50), (6, 50), (0, 50), None],
+    ca=[(20, 30), (0, 20), (0, 30), (0, 20), (0, 20), (0, 30), None],
 )
-_ROUGH_SECONDS = _by_cell(induction=[1, 2, 2, 2.5, 6, 7], ca=[13, 12, 10, 20, 23, 22])
+_ROUGH_SECONDS = _by_cell(induction=[1, 2, 2, 2.5, 6, 7, 2], ca=[13, 12, 10, 20, 23, 22, 15])
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,14 @@ class Cell:
 
     task: str
     method: str
-    paper: Estimate
+    paper: Estimate | None
     ours: Estimate
     strict: int | None
 
     @property
     def differs(self) -> bool:
         """Whether Fisher's exact test tells our rate from the paper's."""
-        return self.ours.fisher_p(self.paper) < SIGNIFICANCE
+        return self.paper is not None and self.ours.fisher_p(self.paper) < SIGNIFICANCE
 
 
 def run(
@@ -78,13 +81,14 @@ def run(
     `runs` and `generations` default to the paper's.
     """
     chosen_tasks = {checks.choice("task", task, TASKS) for task in tasks}
-    chosen_methods = {checks.choice("method", method, MITCHELL_NAMES) for method in methods}
+    chosen_methods = {checks.choice("method", method, METHODS) for method in methods}
     generations = None if generations is None else checks.whole("generations", generations)
     trials = []
-    for (task, method), (_, paper_runs) in _PAPER.items():
+    for (task, method), paper in _PAPER.items():
         if task in chosen_tasks and method in chosen_methods:
-            length = generations or GENERATIONS[task]
-            problem, composition = mitchell(task, method)
+            length = generations or generation_limit(task, method)
+            _, paper_runs = paper or _PAPER[task, "spatial-coevolution"]
+            problem, composition = named(task, method)
             settings = describe(problem=problem, method=composition, generations=length)
             work, cost = partial(_trial, task, method, length), _ROUGH_SECONDS[task, method]
             trials += [
@@ -94,7 +98,7 @@ def run(
 
     def warm_up() -> None:
         for task in chosen_tasks:
-            list(Run(*mitchell(task, "spatial-evolution"), seed=0).generations(2))[-1].scores()
+            list(Run(*named(task, "spatial-evolution"), seed=0).generations(2))[-1].scores()
 
     experiment = describe(name="table1", first_seed=seed, generation_limit=generations)
     results = run_trials(store, experiment, trials, workers, warm_up)
@@ -109,7 +113,7 @@ def _trial(task: str, method: str, generations: int, seed: int, checkpoint: Path
     return {
         "task": task,
         "method": method,
-        **verdict(Run(*mitchell(task, method), seed), generations),
+        **verdict(Run(*named(task, method), seed), generations),
     }
 
 
@@ -120,7 +124,7 @@ def cells(records: Sequence[Record]) -> list[Cell]:
         if runs := [record["result"] for record in records if record["cell"] == f"{task}-{method}"]:
             ours = Estimate(sum(run["success"] for run in runs), len(runs))
             strict = sum(run["strict"] for run in runs) if task == "ca" else None
-            table.append(Cell(task, method, Estimate(*paper), ours, strict))
+            table.append(Cell(task, method, paper and Estimate(*paper), ours, strict))
     return table
 
 
@@ -130,7 +134,8 @@ def report(table: Sequence[Cell]) -> str:
     lines = [row.format("task", "method", "paper", "ours", "", "95% interval", "strict")]
     for cell in table:
         paper, ours = (
-            f"{each.successes}/{each.trials} {each.rate:4.0%}" for each in (cell.paper, cell.ours)
+            f"{each.successes}/{each.trials} {each.rate:4.0%}" if each else ""
+            for each in (cell.paper, cell.ours)
         )
         interval = "{:.0%} to {:.0%}".format(*cell.ours.interval())
         strict = "" if cell.strict is None else f"{cell.strict}/{cell.ours.trials}"

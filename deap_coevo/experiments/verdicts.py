@@ -1,52 +1,59 @@
 """What a run achieved, judged on cases that played no part in it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from .. import ca
+from ..ca.labels import particle_tests
 from ..core import checks
 from ..core.seeding import Stream, stream
 from ..engine.generation import Generation
 from ..engine.run import Run
-from ..problems import DensityClassification, FunctionInduction
+from ..problems import DensityClassification, FunctionInduction, SortingNetworks
 from ..trees import Forest
-from .presets import GENERATIONS
+from .presets import GENERATIONS, PROBLEMS
 
 STREAK = 50
 SCORING_ICS = 200_000
 _SCREENING_CASES = slice(None, None, 59)  # Twelve points, spread over both axes.
 
 
-def verdict(run: Run, generations: int | None = None) -> dict[str, Any]:
-    """Finish a run of a built-in problem, and judge it by Mitchell's rule of success.
+def verdict(
+    run: Run, generations: int | None = None, *, evaluations: int | None = None
+) -> dict[str, Any]:
+    """Finish a run of induction, density classification or sorting, and judge its success.
 
-    `generations` defaults to the paper's. The result has the columns of Table 1's `runs.csv`.
+    It lasts for `generations`, by default `presets.GENERATIONS`, or within a budget of
+    `evaluations`. The result has the columns of Table 1's `runs.csv`.
     """
-    for task, kind, judge in (
-        ("induction", FunctionInduction, _induction),
-        ("ca", DensityClassification, _density),
-    ):
-        if isinstance(run.problem, kind):
-            return judge(
-                run,
-                GENERATIONS[task]
-                if generations is None
-                else checks.whole("generations", generations),
-            )
-    raise TypeError(
-        f"only built-in problems have a rule of success, got {type(run.problem).__name__}"
-    )
+    task = next((task for task, kind in PROBLEMS.items() if isinstance(run.problem, kind)), None)
+    if task is None:
+        raise TypeError(
+            f"only {', '.join(PROBLEMS)} have a rule of success, got {type(run.problem).__name__}"
+        )
+    if evaluations is None:
+        limit = (
+            GENERATIONS[task] if generations is None else checks.whole("generations", generations)
+        )
+        remaining: Iterator[Generation] = run.generations(limit)
+    elif generations is None:
+        remaining = run.within(evaluations)
+    else:
+        raise ValueError("give generations or evaluations, not both")
+    judge = {"induction": _induction, "ca": _density, "sorting": _sorting}[task]
+    return {**judge(run, remaining), **champion(run)}
 
 
-def _induction(run: Run, generations: int) -> dict[str, Any]:
+def _induction(run: Run, remaining: Iterator[Generation]) -> dict[str, bool]:
     """Run until some host has solved all cases in each of 50 successive generations."""
     streak = 0
-    for generation in run.generations(generations):
+    for generation in remaining:
         streak = streak + 1 if has_perfect_host(generation) else 0
         if streak == STREAK:
             break
-    return {"success": streak == STREAK, **champion(run)}
+    return {"success": streak == STREAK}
 
 
 def has_perfect_host(generation: Generation) -> bool:
@@ -67,15 +74,18 @@ def has_perfect_host(generation: Generation) -> bool:
     )
 
 
-def _density(run: Run, generations: int) -> dict[str, Any]:
+def _density(run: Run, remaining: Iterator[Generation]) -> dict[str, bool]:
     """Run to the end, and look for a particle rule in the last generation."""
-    for _ in run.generations(generations):
+    for _ in remaining:
         pass
     assert run.latest is not None
-    rules = run.latest.hosts.genomes
-    strict = bool(ca.in_particle_band(rules).any())
-    success = strict or ca.Strategy.PARTICLE in ca.strategies(rules)
-    return {"success": success, "strict": strict, **champion(run)}
+    success, strict = particle_tests(run.latest.hosts.genomes)
+    return {"success": success, "strict": strict}
+
+
+def _sorting(run: Run, remaining: Iterator[Generation]) -> dict[str, bool]:
+    """Run until some network sorts every input."""
+    return {"success": any(generation.scores().max() == 1 for generation in remaining)}
 
 
 def champion(run: Run) -> dict[str, Any]:
@@ -88,7 +98,8 @@ def champion(run: Run) -> dict[str, Any]:
     spent = {"generations": run.completed, "evaluations": last.evaluations}
     if not isinstance(problem, DensityClassification):
         best = last.champion()
-        return {**spent, "score": best.fitness.values[0], "champion": str(best)}
+        shown = problem.network(best) if isinstance(problem, SortingNetworks) else best
+        return {**spent, "score": best.fitness.values[0], "champion": str(shown)}
     rng = stream(run.seed, Stream.VERDICT)
     rule = ca.best_rule(last.hosts.genomes, cells=problem.cells, steps=problem.steps, seed=rng)
     score = ca.accuracy(rule, SCORING_ICS, cells=problem.cells, steps=problem.steps, seed=rng)

@@ -4,6 +4,7 @@ from .density import DensityClassification, SymmetricDensityClassification
 from .induction import FunctionInduction
 from .networks import SortingNetworks
 from .numbers import CountingOnes, NumbersGame
+from .regression import SymbolicRegression
 
 __all__ = [
     "CountingOnes",
@@ -11,5 +12,6 @@ __all__ = [
     "FunctionInduction",
     "NumbersGame",
     "SortingNetworks",
+    "SymbolicRegression",
     "SymmetricDensityClassification",
 ]

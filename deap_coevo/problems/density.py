@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 from .. import ca
 from ..ca.ics import count_ones, odd_lattice_size
-from ..ca.rules import distinct, table_size
-from ..ca.simulation import step_limit
+from ..ca.rules import table_size
+from ..ca.simulation import classify_population, step_limit
 from ..core import checks
 from ..core.arrays import BoolArray, ByteArray, FloatArray, IntArray, Losses
 from ..core.contracts import Outcomes, Problem, Species
@@ -118,12 +118,7 @@ class DensityClassification(Problem):
         self, hosts: ByteArray, parasites: ByteArray, opponents: IntArray | None, rng: Generator
     ) -> Losses:
         """A wrong answer loses 1."""
-        if opponents is None:
-            rules, copies = distinct(hosts)
-            right = ca.classify(rules, parasites, steps=self.steps)[copies]
-        else:
-            right = ca.classify(hosts, parasites, opponents, self.steps)
-        return (~right).view(np.uint8)
+        return (~classify_population(hosts, parasites, opponents, self.steps)).view(np.uint8)
 
     def payoffs(self, parasites: Outcomes, rng: Generator) -> Losses:
         """A defeat pays the IC's distance from density one half, which limits virulence."""

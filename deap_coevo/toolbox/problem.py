@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from ..core import checks
 from ..core.arrays import BoolArray, FloatArray, IntArray, Losses
-from ..core.contracts import Outcomes, Problem
+from ..core.contracts import Outcomes, Problem, UnsupportedError
 from ..core.seeding import seeded_globals
 from ..engine.settings import Settings
 from .evaluation import Evaluator, is_serial
@@ -103,8 +103,17 @@ class ToolboxProblem(Problem):
         with seeded_globals(rng):
             return checks.labels("difficulty", [difficulty(parasite) for parasite in parasites])
 
+    def as_parasites(self, hosts: Individuals) -> Individuals:
+        self.check("as_parasites")
+        return hosts
+
     def check(self, ability: str) -> None:
-        (self._parasites if ability == "difficulty" else self._hosts).alias(ability)
+        if ability != "as_parasites":
+            (self._parasites if ability == "difficulty" else self._hosts).alias(ability)
+        elif self._hosts.toolbox is not self._parasites.toolbox:
+            raise UnsupportedError(
+                "self-play needs hosts that can meet hosts; give one toolbox for both sides"
+            )
 
     def describe_settings(self) -> Settings:
         """Return what a checkpoint must agree on: rates, and aliases with their arguments."""

@@ -1,18 +1,28 @@
 """The kernel that runs a program of trees over blocks of points."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from .._native.jit import inlined, kernel
+from .._native.jit import call, inlined, kernel
 from .._native.simd import filled, load, store, where_equal
 from ..core.arrays import FloatArray, IntArray
-from ._programs import ADD, MUL, SUB, Lines
+from ._programs import ADD, DIV, MUL, PASS, SUB, Lines
 
 _LANES = 4
 _UNIT = 3 * _LANES  # Nine points, the usual few, take one pass.
 _LONGEST_BLOCK = 29 * _UNIT  # Keeps a typical tree's rows in the first-level cache.
 _SCRATCH_BUDGET = 2**19
+
+
+class _Calls(NamedTuple):
+    """What compiled primitives need: their `loops`, and rows for a result and for constants."""
+
+    loops: IntArray
+    places: IntArray
+    spare: int
+    columns: int
 
 
 @inlined
@@ -66,6 +76,28 @@ def _sweep(
 
 
 @inlined
+def _pass(
+    position: int, operand: tuple[int, int], scratch: FloatArray, calls: _Calls, width: int
+) -> None:
+    """Note where an operand is. A constant is spread over a row of its own."""
+    place, step = operand
+    if not step:
+        place = calls.spare + (1 + position) * width
+        for at in range(0, width, _LANES):
+            store(scratch, place + at, load(scratch, operand[0], _LANES))
+    calls.places[position] = place
+
+
+@inlined
+def _call(primitive: int, scratch: FloatArray, calls: _Calls, out: int, width: int) -> None:
+    # Not straight into `out`: a loop that overwrites its operands is not vectorized.
+    addresses = np.intp(scratch.ctypes.data), np.intp(calls.places.ctypes.data)
+    call(calls.loops[primitive], (*addresses, calls.spare, calls.columns))
+    for at in range(0, width, _LANES):
+        store(scratch, out + at, load(scratch, calls.spare + at, _LANES))
+
+
+@inlined
 def _run(
     lines: Lines,
     first: int,
@@ -73,6 +105,7 @@ def _run(
     scratch: FloatArray,
     values: FloatArray,
     start: int,
+    calls: _Calls,
     width: int,
 ) -> None:
     for line in range(np.uintp(first), np.uintp(end)):
@@ -85,8 +118,14 @@ def _run(
             _sweep(_sub, scratch, left, right, out, width)
         elif action == MUL:
             _sweep(_mul, scratch, left, right, out, width)
-        else:
+        elif action == DIV:
             _sweep(_div, scratch, left, right, out, width)
+        elif action == PASS:
+            _pass(lines[line, 3], left, scratch, calls, width)
+        else:
+            _pass(0, left, scratch, calls, width)
+            _pass(1, right, scratch, calls, width)
+            _call(~action, scratch, calls, out, width)
 
 
 @inlined
@@ -101,6 +140,8 @@ def evaluate(
     ends: IntArray,
     roots: IntArray,
     rows: int,
+    loops: IntArray,
+    most_operands: int,
     values: FloatArray,
     starts: IntArray,
     points: FloatArray,
@@ -115,13 +156,15 @@ def evaluate(
     columns = results.shape[1]
     blocks = -(-columns // min(_LONGEST_BLOCK, max(_UNIT, _SCRATCH_BUDGET // rows)))
     width = -(-columns // (blocks * _UNIT)) * _UNIT
-    # Two constants, the program's rows, and a row for a tree that is only a constant.
-    buffer = np.zeros(4 * _LANES + (rows + 1) * width)
+    # Two constants, the program's rows, and spare ones for calls and for a lone constant.
+    places = np.zeros(max(2, most_operands), np.intp)
+    buffer = np.zeros(4 * _LANES + (rows + 1 + len(places)) * width)
     scratch = buffer[-np.intp(buffer.ctypes.data) % 64 // 8 :]
     wanted = np.zeros(width)
 
     for first in range(0, columns, width):
         begin, count, line = np.uintp(first), np.uintp(min(width, columns - first)), 0
+        calls = _Calls(loops, places, 2 * _LANES + rows * width, np.intp(count))
         for tree in range(len(starts)):
             if len(cases) or tree == 0:
                 for column in range(count):
@@ -133,9 +176,9 @@ def evaluate(
                         wanted[column] = targets[point]
 
             if width == _UNIT:  # Compiled apart, without loops.
-                _run(lines, line, ends[tree], scratch, values, starts[tree], _UNIT)
+                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, _UNIT)
             else:
-                _run(lines, line, ends[tree], scratch, values, starts[tree], width)
+                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, width)
             line = ends[tree]
 
             root = np.uintp(2 * _LANES + (roots[tree] if roots[tree] >= 0 else rows) * width)

@@ -2,6 +2,7 @@
 
 A line is (action, left, right, out). `out` is a row of scratch space, where the first rows
 are the arguments. An operand is a row too, or ~i for the constant at node i of its tree.
+A function's third and later operands come first, as lines (PASS, operand, 0, position).
 A program is its lines, where each tree's lines end, each tree's result as an operand, and
 the number of rows.
 """
@@ -9,15 +10,30 @@ the number of rows.
 import numpy as np
 from numpy.typing import NDArray
 
-from .._native.jit import kernel
+from .._native.jit import inlined, kernel
 from ..core.arrays import FloatArray, IntArray
 from ._structure import Codes
 
-# What a node does. Argument i has the action ARGUMENT + i.
-ADD, SUB, MUL, DIV, CONSTANT, ARGUMENT = range(6)
+# What a node does. Argument i has the action ARGUMENT + i, and compiled primitive i has ~i.
+ADD, SUB, MUL, DIV, PASS, CONSTANT, ARGUMENT = range(7)
 Lines = NDArray[np.int32]
 Program = tuple[Lines, IntArray, IntArray, int]
 _SCRAMBLE = 0x2545F4914F6CDD1D
+
+
+@inlined
+def _most_lines(sizes: IntArray, actions: IntArray) -> int:
+    return int(sizes.sum() // (2 if actions.min() >= 0 else 1) + 1)
+
+
+@inlined
+def _pass_operands(lines: Lines, line: int, stack: IntArray, first: int, arity: int) -> int:
+    """Write the PASS lines of a function whose operands go down the stack from `first`."""
+    for position in range(2, arity):
+        lines[line, 0], lines[line, 1] = PASS, stack[first - position]
+        lines[line, 2], lines[line, 3] = 0, position
+        line += 1
+    return line
 
 
 @kernel
@@ -27,10 +43,11 @@ def tree_by_tree(
     starts: IntArray,
     sizes: IntArray,
     actions: IntArray,
+    arities: IntArray,
     arguments: int,
 ) -> Program:
-    """Translate each tree alone. No branch depends on a node, as it could not be predicted."""
-    lines = np.empty((sizes.sum() // 2 + 1, 4), np.int32)
+    """Translate each tree alone. Arithmetic takes no branch, as it could not be predicted."""
+    lines = np.empty((_most_lines(sizes, actions), 4), np.int32)
     ends, roots = np.empty_like(sizes), np.empty_like(sizes)
     stack = np.zeros(sizes.max() + 2, np.intp)
     line = deepest = 0
@@ -38,6 +55,15 @@ def tree_by_tree(
         top, start = 1, starts[tree]
         for offset in range(sizes[tree] - 1, -1, -1):
             action = actions[codes[np.uintp(start + offset)]]
+            if action < 0:
+                arity = arities[codes[start + offset]]
+                line = _pass_operands(lines, line, stack, top, arity)
+                lines[line, 0], lines[line, 1] = action, stack[top]
+                lines[line, 2] = stack[top - 1] if arity > 1 else 0
+                top -= arity - 1
+                lines[line, 3] = stack[top] = arguments + top - 2
+                line += 1
+                continue
             is_function = np.intp(action < CONSTANT)
             at, row = np.uintp(line), arguments + top - 3
             lines[at, 0], lines[at, 3] = action, row
@@ -57,10 +83,11 @@ def sharing_subtrees(
     starts: IntArray,
     sizes: IntArray,
     actions: IntArray,
+    arities: IntArray,
     arguments: int,
 ) -> Program:
     """Translate each distinct subtree once. In an evolved population, most are repeats."""
-    capacity = sizes.sum() // 2 + 1
+    capacity = _most_lines(sizes, actions)
     lines = np.empty((capacity, 4), np.int32)
     ends, roots = np.empty_like(sizes), np.empty_like(sizes)
     bits = 1
@@ -82,9 +109,15 @@ def sharing_subtrees(
                 top += 1
                 deepest = max(deepest, top)
                 continue
-            top -= 1
-            left, right = stack[top], stack[top - 1]
+            arity = arities[codes[np.uintp(start + offset)]]
+            left, right = stack[top - 1], stack[top - 2] if arity > 1 else 0
             kind = 4 * action + 2 * (left < 0) + (right < 0)
+            if arity > 2:  # A key has room for two operands, so this one is made unique.
+                count = _pass_operands(lines, count, stack, top - 1, arity)
+                kind = 4 * (ARGUMENT + count)
+                for operand in stack[top - arity : top - 2]:
+                    uses[max(operand, 0)] += 1
+            top -= arity - 1
             left_key = constants[start + ~left] if left < 0 else left
             right_key = constants[start + ~right] if right < 0 else right
             mixed = ((left_key * _SCRAMBLE >> 7) + right_key + (kind << 40)) * _SCRAMBLE

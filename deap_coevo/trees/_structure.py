@@ -44,12 +44,12 @@ def copy_spans(
 
 @kernel
 def grow(
-    count: int, height: int, functions: int, arities: IntArray, rng: Generator
+    count: int, height: int, largest: int, functions: int, arities: IntArray, rng: Generator
 ) -> tuple[Codes, IntArray]:
     """Return the codes and sizes of random trees. Codes below `functions` are functions."""
-    codes = np.empty(count * (2 ** (height + 1) - 1), np.uint16)
+    codes = np.empty(count * largest, np.uint16)
     sizes = np.empty(count, np.intp)
-    depths = np.empty(height + 2, np.intp)
+    depths = np.empty(largest + 1, np.intp)
     node = 0
     for tree in range(count):
         start, pending, depths[0] = node, 1, 0

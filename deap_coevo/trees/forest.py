@@ -14,7 +14,8 @@ from . import _evaluation, _programs, _structure
 from ._structure import Codes
 from .vocabulary import Vocabulary
 
-_NODE_EVALUATIONS_A_CALL = 10**9  # Ctrl-C waits for a kernel call.
+_NODE_EVALUATIONS_A_CALL = 2 * 10**8  # Ctrl-C waits for a kernel call.
+_BLOCK = 1392  # Trees and points whose errors are held at once.
 _POINTS_TO_SHARE_SUBTREES = 100  # On fewer, finding a repeat costs more than computing it.
 
 
@@ -123,10 +124,20 @@ class Forest:
         self, points: ArrayLike, targets: ArrayLike, cases: ArrayLike | None = None
     ) -> FloatArray:
         """Return the absolute errors of `evaluate`. A non-finite output errs infinitely."""
-        rows, wanted = self._points(points), _floats("targets", targets)
-        if wanted.shape != (len(rows),):
-            raise ValueError(f"targets must have shape ({len(rows)},), got {wanted.shape}")
-        return self._run(rows, cases, wanted)
+        rows = self._points(points)
+        return self._run(rows, cases, _targets(targets, len(rows)))
+
+    def mean_errors(
+        self, points: ArrayLike, targets: ArrayLike, squared: bool = True
+    ) -> FloatArray:
+        """Return each tree's mean squared or absolute error, in memory that is bounded."""
+        rows, totals = self._points(points), np.zeros(len(self))
+        wanted = _targets(targets, checks.whole("the number of points", len(rows)))
+        for trees, some in itertools.product(_blocks(len(self)), _blocks(len(rows))):
+            errors = self[trees]._run(rows[some], None, wanted[some])
+            with np.errstate(over="ignore"):
+                totals[trees] += (np.square(errors, errors) if squared else errors).sum(axis=1)
+        return totals / len(rows)
 
     def _points(self, points: ArrayLike) -> FloatArray:
         rows, arguments = _floats("points", points), len(self.vocabulary.pset.arguments)
@@ -147,12 +158,16 @@ class Forest:
         shares = cases is None and len(points) >= _POINTS_TO_SHARE_SUBTREES
         translate = _programs.sharing_subtrees if shares else _programs.tree_by_tree
         batch = max(1, _NODE_EVALUATIONS_A_CALL // (results.shape[1] * int(self.sizes.max())))
+        kinds = self.vocabulary
+        # Row 0 stands in for missing operands, so it must never hold a result.
+        meanings = kinds.actions, kinds.arities, max(1, points.shape[1])
+        primitives = kinds.addresses, int(kinds.arities.max())
         for first in range(0, len(self), batch):
-            some, actions = slice(first, first + batch), self.vocabulary.actions
-            starts, sizes = self.starts[some], self.sizes[some]
-            program = translate(self.codes, self.values, starts, sizes, actions, points.shape[1])
+            some = slice(first, first + batch)
+            starts, out = self.starts[some], results[some]
+            program = translate(self.codes, self.values, starts, self.sizes[some], *meanings)
             _evaluation.evaluate(
-                *program, self.values, starts, points, table[some], targets, results[some]
+                *program, *primitives, self.values, starts, points, table[some], targets, out
             )
         return results
 
@@ -171,6 +186,17 @@ def join(*pieces: tuple[Forest, IntArray, IntArray]) -> Forest:
         )
         cursors = cursors + spans
     return joined
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+
+
+def _targets(targets: ArrayLike, count: int) -> FloatArray:
+    wanted = _floats("targets", targets)
+    if wanted.shape != (count,):
+        raise ValueError(f"targets must have shape ({count},), got {wanted.shape}")
+    return wanted
 
 
 def _floats(name: str, values: ArrayLike) -> FloatArray:

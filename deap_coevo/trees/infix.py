@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from deap import gp
 
 from ..core import checks
-from ._programs import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
+from ._programs import ADD, ARGUMENT, DIV, MUL, SUB
 from .forest import Forest
 
 _OPERATORS = {ADD: ("+", 1), SUB: ("-", 1), MUL: ("*", 2), DIV: ("/", 2)}
@@ -22,20 +22,25 @@ class _Term(NamedTuple):
 def formula(tree: gp.PrimitiveTree, pset: gp.PrimitiveSetTyped, digits: int = 3) -> str:
     """Return a tree in infix form, with each constant part as one number of `digits` digits.
 
-    `/` stands for the protected division.
+    `/` stands for the protected division, and other primitives are written as calls.
     """
     digits, forest = checks.whole("digits", digits, 1, 17), Forest([tree], pset)
     stack: list[_Term] = []
-    for index, action in reversed(
-        list(enumerate(forest.vocabulary.actions[forest.codes].tolist()))
-    ):
-        operands = [stack.pop(), stack.pop()] if action < CONSTANT else []
+    kinds = forest.vocabulary
+    for index, code in reversed(list(enumerate(forest.codes.tolist()))):
+        action, operands = (
+            int(kinds.actions[code]),
+            [stack.pop() for _ in range(kinds.arities[code])],
+        )
         if action >= ARGUMENT:
             stack.append(_Term(pset.arguments[action - ARGUMENT], _ATOM, False))
         elif all(operand.is_constant for operand in operands):
             value = _value(tree[tree.searchSubtree(index)], pset)
             text = f"({value:.{digits}g})" if math.copysign(1, value) < 0 else f"{value:.{digits}g}"
             stack.append(_Term(text, _ATOM, True))
+        elif action not in _OPERATORS:
+            listed = ", ".join(operand.text for operand in operands)
+            stack.append(_Term(f"{tree[index].name}({listed})", _ATOM, False))
         else:
             (symbol, precedence), (left, right) = _OPERATORS[action], operands
             sides = _bracketed(left, precedence), _bracketed(right, precedence + (action != ADD))

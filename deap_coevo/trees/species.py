@@ -9,20 +9,20 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ..core import checks
-from ..core.arrays import IntArray
+from ..core.arrays import FloatArray, IntArray
 from ..core.contracts import Fitness, Species
+from ..core.seeding import seeded_globals
 from . import _structure
 from ._programs import CONSTANT
+from ._structure import Codes
 from .forest import Forest, join
+from .primitives import random_constant
 from .vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
 class Trees(Species[Forest]):
-    """Binary trees whose constants are uniform from -1 to 1.
-
-    Crossover and mutation pick uniformly among all nodes, the root included.
-    """
+    """Trees over an untyped set. Crossover and mutation pick uniformly among all their nodes."""
 
     vocabulary: Vocabulary
     cxpb: float
@@ -30,11 +30,39 @@ class Trees(Species[Forest]):
     height: int = 2
     most_nodes: int = 127
 
+    def __post_init__(self) -> None:
+        kinds = self.vocabulary
+        functions = kinds.kinds[: kinds.functions]
+        if not 0 < kinds.functions < kinds.literal:
+            raise ValueError("pset needs at least one primitive and one terminal")
+        if len({kinds.pset.ret, *(kind for each in functions for kind in each.args)}) > 1:
+            raise ValueError("pset has several types; evolve such trees through toolboxes")
+        checks.whole(f"most_nodes at height {self.height}", self.most_nodes, self._largest_first)
+
+    @property
+    def _largest_first(self) -> int:
+        return sum(int(self.vocabulary.arities.max()) ** depth for depth in range(self.height + 1))
+
     def draw(self, count: int, rng: Generator) -> Forest:
         """Grow trees with a function at the root, and any kind of node equally likely below."""
         kinds = self.vocabulary
-        codes, sizes = _structure.grow(count, self.height, kinds.functions, kinds.arities[:-1], rng)
-        return Forest.packed(kinds, codes, rng.uniform(-1, 1, len(codes)), sizes)
+        codes, sizes = _structure.grow(
+            count, self.height, self._largest_first, kinds.functions, kinds.arities[:-1], rng
+        )
+        return Forest.packed(kinds, codes, self._values(codes, rng), sizes)
+
+    def _values(self, codes: Codes, rng: Generator) -> FloatArray:
+        """Return a value for each new node. Ephemeral constants are drawn."""
+        values, uniform = self.vocabulary.values[codes], rng.uniform(-1, 1, len(codes))
+        for code, kind in enumerate(self.vocabulary.kinds):
+            if isinstance(kind, type) and len(nodes := np.flatnonzero(codes == code)):
+                ephemeral: Any = kind
+                if ephemeral.func is random_constant:
+                    values[nodes] = uniform[nodes]
+                else:
+                    with seeded_globals(rng):
+                        values[nodes] = [ephemeral.func() for _ in nodes]
+        return values
 
     def cross(self, genomes: Forest, mates: Forest, rng: Generator) -> Forest:
         """Swap subtrees and keep either child. One that is too large gives way to the genome."""
@@ -59,14 +87,17 @@ class Trees(Species[Forest]):
         )
 
     def mutate(self, genomes: Forest, rng: Generator) -> Forest:
-        """Turn one function into another, or one terminal into any terminal."""
-        mutants, count, functions = genomes.compact(), len(genomes), self.vocabulary.functions
+        """Turn one function into another of its arity, or one terminal into any terminal."""
+        mutants, count, kinds = genomes.compact(), len(genomes), self.vocabulary
         nodes = mutants.starts + rng.integers(mutants.sizes)
-        old = mutants.codes[nodes]
-        another_function = (old + rng.integers(1, functions, count)) % functions
-        any_terminal = rng.integers(functions, self.vocabulary.literal, count)
-        mutants.codes[nodes] = np.where(old < functions, another_function, any_terminal)
-        mutants.values[nodes] = rng.uniform(-1, 1, count)
+        old, arities = mutants.codes[nodes], kinds.arities[: kinds.functions]
+        function = np.minimum(old, kinds.functions - 1)
+        first = arities.searchsorted(arities[function])
+        alike = arities.searchsorted(arities[function], "right") - first
+        another = first + (function - first + rng.integers(1, np.maximum(alike, 2))) % alike
+        any_terminal = rng.integers(kinds.functions, kinds.literal, count)
+        mutants.codes[nodes] = np.where(old < kinds.functions, another, any_terminal)
+        mutants.values[nodes] = self._values(mutants.codes[nodes], rng)
         return mutants
 
     def individual(self, genomes: Forest, site: int) -> Any:

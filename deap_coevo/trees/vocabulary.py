@@ -1,6 +1,7 @@
 """The kinds of node in a primitive set, numbered so that trees can be held in arrays."""
 
 import itertools
+import math
 import numbers
 import operator
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from ..core import checks
 from ..core.arrays import FloatArray
 from ._programs import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
 from ._structure import Codes
+from .compilation import compiled
 from .primitives import protected_div
 
 # By identity: a function is never taken for another that has the same name.
@@ -29,7 +31,7 @@ _MOST_KINDS = 60_000
 
 
 class Vocabulary:
-    """A code for each kind of node: functions first, then terminals, then any other number.
+    """A code for each kind of node: functions by arity, terminals, then any other number.
 
     `actions`, `arities` and `values` are indexed by code.
     """
@@ -43,20 +45,28 @@ class Vocabulary:
             )
         self.pset = pset
         self._arguments = {name: index for index, name in enumerate(pset.arguments)}
-        self.kinds = sorted(
-            pset.mapping.values(), key=lambda kind: not isinstance(kind, gp.Primitive)
-        )
+        self.kinds = sorted(pset.mapping.values(), key=lambda kind: _arity(kind) or math.inf)
         self.functions = sum(isinstance(kind, gp.Primitive) for kind in self.kinds)
         self.literal = len(self.kinds)
         self._codes = {_label(kind): code for code, kind in enumerate(self.kinds)}
         self._codes_by_id = {id(kind): code for code, kind in enumerate(self.kinds)}
+        self._loops: list[Any] = []  # Their code lives only as long as they do.
         meanings = [*map(self._meaning, self.kinds), (CONSTANT, 0.0)]
         self.actions = np.array([action for action, _ in meanings], np.intp)
         self.values = np.array([value for _, value in meanings], np.float64)
-        self.arities = np.where(self.actions < CONSTANT, 2, 0).astype(np.intp)
+        self.arities = np.array([*map(_arity, self.kinds), 0], np.intp)
+        self.addresses = np.array([loop.address for loop in self._loops], np.intp)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self.pset,)  # Identities do not survive copying.
+
+    def describe(self) -> list[tuple[str, Any]]:
+        """Return each kind's name with its function or value, in the order of the codes."""
+        names = list(map(_label, self.kinds))
+        return [
+            (name, getattr(kind, "func", self.pset.context.get(name)))
+            for name, kind in zip(names, self.kinds, strict=True)
+        ]
 
     def encode(self, nodes: Sequence[Any]) -> tuple[Codes, FloatArray]:
         """Return the code and the constant value of each node."""
@@ -99,13 +109,12 @@ class Vocabulary:
 
     def _meaning(self, kind: Any) -> tuple[int, float]:
         if isinstance(kind, gp.Primitive):
-            for function, action in _ACTIONS:
-                if self.pset.context.get(kind.name) is function and kind.arity == 2:
+            function = self.pset.context.get(kind.name)
+            for known, action in _ACTIONS:
+                if function is known and kind.arity == 2:
                     return action, 0.0
-            raise ValueError(
-                f"Forest cannot run the primitive {kind.name!r}; it runs operator.add, "
-                "operator.sub, operator.mul and deap_coevo.trees.protected_div"
-            )
+            self._loops.append(compiled(kind.name, function, kind.arity))
+            return ~(len(self._loops) - 1), 0.0
         if isinstance(kind, type):
             return CONSTANT, 0.0
         if not isinstance(kind.value, str):
@@ -115,6 +124,10 @@ class Vocabulary:
         return CONSTANT, _number(kind.name, self.pset.context.get(kind.name))
 
 
+def _arity(kind: Any) -> int:
+    return int(kind.arity) if isinstance(kind, gp.Primitive) else 0
+
+
 def _label(node: Any) -> str:
     """Return what a node is called in a tree's text. A renamed argument keeps its old `name`."""
     value = getattr(node, "value", None)
@@ -122,6 +135,6 @@ def _label(node: Any) -> str:
 
 
 def _number(name: str, value: Any) -> float:
-    if not isinstance(value, float | numbers.Real):
+    if not isinstance(value, float | numbers.Real | np.bool_):
         raise TypeError(f"the terminal {name!r} must be a real number, got {value!r}")
     return float(value)

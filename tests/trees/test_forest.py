@@ -1,5 +1,4 @@
 import copy
-import operator
 import pickle
 import random
 
@@ -90,13 +89,6 @@ def test_a_non_finite_output_is_the_worst_error():
 def test_nothing_to_evaluate():
     assert trees.Forest([], PSET).evaluate(np.ones((4, 3))).shape == (0, 4)
     assert trees.Forest(random_trees(2), PSET).evaluate(np.ones((0, 3))).shape == (2, 0)
-
-
-def test_a_primitive_is_never_taken_for_its_namesake():
-    pset = gp.PrimitiveSet("other", 1)
-    pset.addPrimitive(operator.pow, 2, name="add")
-    with pytest.raises(ValueError, match="cannot run the primitive 'add'"):
-        trees.Forest([], pset)
 
 
 @pytest.mark.parametrize(

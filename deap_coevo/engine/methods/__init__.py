@@ -4,6 +4,7 @@ A `shape` is that of a torus with nine-site neighborhoods, or any `Topology`.
 """
 
 from .names import MITCHELL_NAMES, NAMES, SELF_PLAY_NAMES, is_spatial, named
+from .ours import recommended
 from .papers import (
     ideal_trainer,
     nonspatial_coevolution,
@@ -43,6 +44,7 @@ __all__ = [
     "nonspatial_sharing",
     "opponent_archive",
     "pareto",
+    "recommended",
     "reduced_virulence",
     "self_play",
     "shared_sampling",

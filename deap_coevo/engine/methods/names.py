@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...core import checks
 from ...core.method import Method
 from ...core.topology import Shape, Topology, as_topology
-from . import papers, standard
+from . import ours, papers, standard
 
 Maker = Callable[[Topology, int], Method]
 
@@ -28,6 +28,7 @@ _TWO_SIDED: dict[str, Maker] = _MITCHELL | {
     "epsilon-lexicase": lambda space, cases: standard.epsilon_lexicase(space.size, cases),
     "spatial-lexicase": standard.spatial_lexicase,
     "boosting": lambda space, _: standard.boosting(space.size),
+    "recommended": lambda space, _: ours.recommended(space),
 }
 _SELF_PLAY: dict[str, Maker] = {
     "self-play": lambda space, _: standard.self_play(space.size),
@@ -47,4 +48,4 @@ def named(name: str, shape: Shape | Topology = (20, 20), shared_cases: int = 100
 
 def is_spatial(name: str) -> bool:
     """Return whether a method's hosts live on a grid."""
-    return checks.choice("method", name, _BY_NAME).startswith("spatial")
+    return checks.choice("method", name, _BY_NAME).startswith(("spatial", "recommended"))

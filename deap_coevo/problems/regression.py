@@ -1,0 +1,161 @@
+"""Symbolic regression: trees against the rows of a table."""
+
+import keyword
+import re
+import unicodedata
+from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from deap import gp
+from numpy.random import Generator
+
+from ..core import checks
+from ..core.arrays import BoolArray, FloatArray, IntArray, Losses
+from ..core.contracts import Problem, Species
+from ..core.data import Dataset, dataset, labels_of, table
+from ..trees import Forest, arithmetic_pset
+from ..trees.species import Trees
+from ..trees.vocabulary import Vocabulary
+
+_DEFAULT_TOLERANCE = 0.1  # Of the standard deviation of y.
+
+
+@dataclass(frozen=True)
+class Rows(Species[IntArray]):
+    """Indices of rows. A mutant is any row."""
+
+    count: int
+    mutpb: float
+
+    def draw(self, count: int, rng: Generator) -> IntArray:
+        return rng.choice(self.count, count, replace=count > self.count)
+
+    def everything(self) -> IntArray:
+        return np.arange(self.count)
+
+    def mutate(self, genomes: IntArray, rng: Generator) -> IntArray:
+        return rng.integers(self.count, size=genomes.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class SymbolicRegression(Problem):
+    """Find a tree that computes `y` from each row of `X`. A parasite is the index of a row.
+
+    Attributes:
+        X, y: Arrays, lists or data frames of finite numbers.
+        pset: An untyped set with an argument for each column. By default, arithmetic and
+            constants, with the arguments named after the columns.
+        cxpb: The chance that a tree is crossed.
+        mutpb: The chance that one node of a tree mutates.
+        parasite_mutpb: The chance that a parasite moves.
+        tolerance: The largest error that counts as solved. By default, a tenth of the
+            standard deviation of `y`.
+        height: The greatest height of a first tree, as DEAP counts it.
+        most_nodes: A larger child is dropped.
+    """
+
+    X: Any = field(repr=False, compare=False)
+    y: Any = field(repr=False, compare=False)
+    _: KW_ONLY
+    pset: Any = field(default=None, repr=False, compare=False)
+    cxpb: float = 0.4
+    mutpb: float = 0.2
+    parasite_mutpb: float = 0.1
+    tolerance: float | None = None
+    height: int = 2
+    most_nodes: int = 127
+
+    def __post_init__(self) -> None:
+        checks.settle_probabilities(self, "cxpb", "mutpb", "parasite_mutpb")
+        if self.targets.min() == self.targets.max():
+            raise ValueError(f"y is {self.targets[0]} in every row, so there is nothing to fit")
+        if self.tolerance is None:
+            checks.settle(self, tolerance=_DEFAULT_TOLERANCE * self.targets.std())
+        checks.settle(self, tolerance=checks.amount("tolerance", self.tolerance))
+        if self.pset is None:
+            checks.settle(self, pset=arithmetic_pset(*_argument_names(self._data)))
+        checks.settle(self, height=checks.whole("height", self.height, 1, 12))
+        checks.settle(self, most_nodes=checks.whole("most_nodes", self.most_nodes))
+        arguments, columns = len(self.hosts.vocabulary.pset.arguments), self.points.shape[1]
+        if arguments != columns:
+            raise ValueError(f"pset has {arguments} arguments, but X has {columns} columns")
+
+    @cached_property
+    def _data(self) -> Dataset:
+        return dataset(self.X, self.y)
+
+    @property
+    def points(self) -> FloatArray:
+        """`X` as floats."""
+        return self._data.points
+
+    @property
+    def targets(self) -> FloatArray:
+        """`y` as floats."""
+        return self._data.targets
+
+    @cached_property
+    def hosts(self) -> Trees:
+        return Trees(Vocabulary(self.pset), self.cxpb, self.mutpb, self.height, self.most_nodes)
+
+    @cached_property
+    def parasites(self) -> Species[IntArray]:
+        return Rows(len(self.points), self.parasite_mutpb)
+
+    def rows(self, parasites: IntArray) -> IntArray:
+        """Return the index into `points` of each parasite."""
+        return checks.below("parasites", parasites, len(self.points)).reshape(len(parasites))
+
+    def play(
+        self, hosts: Forest, parasites: IntArray, opponents: IntArray | None, rng: Generator
+    ) -> Losses:
+        """The loss is the absolute error, and infinite for a non-finite output."""
+        rows = self.rows(parasites)
+        if opponents is None:
+            return hosts.errors(self.points[rows], self.targets[rows])
+        return hosts.errors(self.points, self.targets, rows[opponents])
+
+    def solved(self, losses: Losses) -> BoolArray:
+        return np.less_equal(losses, self.tolerance)  # type: ignore[arg-type]
+
+    def score(self, hosts: Forest, rng: Generator) -> FloatArray:
+        """Return R squared on all rows."""
+        _, first, copies = np.unique(self.hosts.labels(hosts), True, True)
+        errors = hosts[first].mean_errors(self.points, self.targets)[copies]
+        with np.errstate(over="ignore"):
+            return np.asarray(1 - errors / self.targets.var())
+
+    def difficulty(self, parasites: IntArray, rng: Generator) -> IntArray:
+        """No order of difficulty is known, so each row is a label of its own."""
+        return self.rows(parasites)
+
+    def predict(self, tree: gp.PrimitiveTree, X: Any) -> FloatArray:
+        """Return a tree's output on new rows. A data frame's columns are matched by label."""
+        wanted, given = self._data.labels, labels_of(X)
+        if wanted is not None and given is not None and given != wanted:
+            if missing := [label for label in wanted if label not in given]:
+                raise ValueError(f"X lacks the column {missing[0]!r}")
+            X = X[wanted]
+        return np.asarray(Forest([tree], self.pset).evaluate(table("X", X))[0])
+
+    def describe_settings(self) -> dict[str, Any]:
+        """Return what a checkpoint must agree on, with the data as the run sees them."""
+        as_used = {"X": self.points, "y": self.targets, "pset": self.hosts.vocabulary.describe()}
+        given = [each.name for each in fields(self) if each.init]
+        return {name: as_used.get(name, getattr(self, name)) for name in given}
+
+
+def _argument_names(data: Dataset) -> list[str]:
+    """Name the arguments after the columns, as far as `gp.compile` and `from_string` allow."""
+    names, taken = [], set(arithmetic_pset().mapping)
+    for index, label in enumerate(data.labels or range(data.points.shape[1])):
+        name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", str(label))).strip("_")
+        if not name.isidentifier() or re.fullmatch(r"ARG\d+", name):
+            name = f"x{name}" if name and f"x{name}".isidentifier() else f"x{index}"
+        while name in taken or keyword.iskeyword(name):
+            name += "_"
+        names.append(name)
+        taken.add(name)
+    return names
