@@ -50,6 +50,13 @@ def amount(name: str, value: object, least: float = 0.0) -> float:
     return float(value)
 
 
+def flag(name: str, value: object) -> bool:
+    """Accept True or False. The text "False" would otherwise count as true."""
+    if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def choice(name: str, value: object, valid: Iterable[str]) -> str:
     """Accept one of some names, in any letter case and with spaces or underscores for hyphens."""
     by_spelling = {_spelling(option): option for option in valid}

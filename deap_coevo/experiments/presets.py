@@ -22,9 +22,9 @@ EVALUATIONS = {
 """What spatial coevolution spends on that grid in those generations."""
 
 _RECOMMENDED = {
-    "induction": (FunctionInduction(cxpb=0.6, mutpb=0.1), (10, 360)),
-    "ca": (DensityClassification(cxpb=0.3, rule_flip=0.006), (10, 60)),
-    "sorting": (SortingNetworks(), (10, 60)),
+    "induction": (FunctionInduction(cxpb=0.6, mutpb=0.1), (6, 600)),
+    "ca": (DensityClassification(cxpb=0.3, rule_flip=0.006), (6, 100)),
+    "sorting": (SortingNetworks(), (6, 100)),
 }
 
 

@@ -62,6 +62,7 @@ class SortingNetworks(Problem):
         wires: The length of an input, up to 16.
         comparators: The size of the whole network, its prefix included.
         prefix: The fixed first comparators: "hypercube", "none" or a list of pairs.
+        mirrored: Whether each gene also stands for its mirror image, which halves the genome.
         cases: The inputs in one parasite, up to 64.
         cxpb, mutpb: The chances that a network is crossed and mutated.
         flip: The chance that each bit of an evolving parasite flips.
@@ -70,6 +71,7 @@ class SortingNetworks(Problem):
     wires: int = 16
     comparators: int = 65
     prefix: str | ArrayLike = "hypercube"
+    mirrored: bool = False
     cases: int = 16
     cxpb: float = 0.3
     mutpb: float = 0.5
@@ -77,6 +79,7 @@ class SortingNetworks(Problem):
 
     def __post_init__(self) -> None:
         wires, prefix = wire_count(self.wires), self.prefix
+        checks.settle(self, mirrored=checks.flag("mirrored", self.mirrored))
         if isinstance(prefix, str):
             name = checks.choice("prefix", prefix, ("hypercube", "none"))
             prefix = hypercube(wires) if name == "hypercube" else []
@@ -84,13 +87,14 @@ class SortingNetworks(Problem):
         checks.settle(
             self, wires=wires, prefix=fixed, cases=checks.whole("cases", self.cases, 1, 64)
         )
-        size = checks.whole("comparators", self.comparators, len(fixed) + 1, 10_000)
+        size = checks.whole("comparators", self.comparators, len(fixed) + 1 + self.mirrored, 10_000)
         checks.settle(self, comparators=size)
         checks.settle_probabilities(self, "cxpb", "mutpb", "flip")
 
     @cached_property
     def hosts(self) -> Comparators:
-        return Comparators(self.wires, self.comparators - len(self._prefix), self.cxpb, self.mutpb)
+        genes = (self.comparators - len(self._prefix)) // (1 + self.mirrored)
+        return Comparators(self.wires, genes, self.cxpb, self.mutpb)
 
     @cached_property
     def parasites(self) -> BitStrings:
@@ -98,7 +102,8 @@ class SortingNetworks(Problem):
 
     def network(self, host: ArrayLike) -> Network:
         """Return a host after its prefix, without the comparators that never exchange."""
-        return pruned(np.vstack([self._prefix, parse_network(host, self.wires)]), self.wires)
+        (evolved,) = self._networks(parse_network(host, self.wires)[None])
+        return pruned(np.vstack([self._prefix, evolved]), self.wires)
 
     def play(
         self, hosts: ByteArray, parasites: ByteArray, opponents: IntArray | None, rng: Generator
@@ -143,7 +148,11 @@ class SortingNetworks(Problem):
         networks = checks.below("hosts", hosts, self.wires, np.uint8)
         if networks.ndim != 3 or networks.shape[2] != 2:
             raise ValueError(f"hosts must have shape (H, comparators, 2), got {networks.shape}")
-        return networks
+        if not self.mirrored:
+            return networks
+        both = np.empty((*networks.shape[:2], 4), np.uint8)
+        both[..., :2], both[..., 2:] = networks, self.wires - 1 - networks[..., ::-1]
+        return both.reshape(len(networks), -1, 2)
 
     def _inputs(self, parasites: ByteArray) -> ByteArray:
         bits = checks.below("parasites", parasites, 2, np.uint8)

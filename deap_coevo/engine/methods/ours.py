@@ -8,7 +8,7 @@ from ...core.method import Method, Side
 from ...core.topology import Shape, Topology, as_topology, moore, von_neumann
 
 
-def recommended(shape: Shape | Topology = (10, 60), immigrants: float = 0.03) -> Method:
+def recommended(shape: Shape | Topology = (6, 100), immigrants: float = 0.03) -> Method:
     """Spatial coevolution in which a few parasites are drawn afresh in each generation.
 
     They keep the parasites from all becoming too hard or too much alike. On a plain torus,

@@ -34,7 +34,7 @@ def spatial_evolution(shape: Shape | Topology = (20, 20)) -> Method:
 
 def nonspatial_evolution(size: int = 400, cases: int = 9, common: bool = False) -> Method:
     """A plain genetic algorithm on fresh cases: each host's own, or `common` to all."""
-    hosts = WellMixed(size)
+    hosts, common = WellMixed(size), checks.flag("common", common)
     meeting = pairing.all_parasites if common else pairing.private_parasites
     drawn = checks.size("cases", cases) * (1 if common else hosts.size)
     return Method(
