@@ -1,7 +1,10 @@
+import ast
 import re
 
+import numpy as np
 import pytest
 
+from deap_coevo import methods
 from tests.support.processes import ROOT, SCOOP, python
 
 EXAMPLES = ROOT / "examples"
@@ -44,6 +47,33 @@ def small_world(run):
 def readings(run):
     output = run(options=("--runs", 1, "--generations", 2))
     assert len(re.findall(r"^(induction|ca) .* 1 +0.00 +0.00 to", output, re.MULTILINE)) == 14
+
+
+def league(run):
+    output = run(options=("--runs", 1, "--share", 0.01, "--tasks", "sorting", "induction"))
+    rows = re.findall(r"^(?:induction|sorting) +(\S+) +1 +0.00 +0.00 to", output, re.MULTILINE)
+    assert rows == 2 * [*methods.NAMES, "recommended-untuned"]
+
+
+def regression(run):
+    assert number_after("unseen rows:", run()) > 0.999
+
+
+def sorting_network(run):
+    output = run(options=("--runs", 2, "--comparators", 64))
+    network = ast.literal_eval(re.search(r"The smallest: (.*)", output)[1])
+    assert len(network) <= 64
+    inputs = np.indices((2,) * 16, np.uint8).reshape(16, -1)
+    for low, high in network:
+        inputs[[low, high]] = np.sort(inputs[[low, high]], axis=0)
+    assert (inputs[:-1] <= inputs[1:]).all()
+
+
+def rule_search(run):
+    options = ("--restarts", 2, "--steps", 12)
+    first, resumed = run(*SCOOP, options=options), run(options=options)
+    assert re.findall("champion .*", first) == re.findall("champion .*", resumed) != []
+    assert "runs" not in resumed
 
 
 def drawing(*names, options=()):

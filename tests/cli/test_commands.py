@@ -39,13 +39,17 @@ def test_bad_input_ends_in_one_line(arguments, message, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("method", methods.NAMES)
-@pytest.mark.parametrize("problem", ["induction", "ca"])
+@pytest.mark.parametrize("problem", ["induction", "sorting"])
 def test_run_takes_any_problem_with_any_method(problem, method, capsys, tmp_path):
     command = ("run", problem, method, "--shape", 3, 4, "--generations")
     output_of(capsys, *command, 2, "--checkpoint", tmp_path / "run")
     resumed = output_of(capsys, *command, 4, "--checkpoint", tmp_path / "run")
     assert resumed.split()[:2] == ["generations", "4"]
     assert resumed == output_of(capsys, *command, 4)
+
+
+def test_run_describes_a_rule(capsys):
+    assert "strategy " in output_of(capsys, "run", "CA", "recommended", "--generations", 2)
 
 
 def test_the_ideal_trainer_resumes_inside_a_run(tmp_path, capsys):

@@ -121,6 +121,16 @@ def test_a_failed_run_is_shown_and_left_out(tmp_path, monkeypatch, capsys):
     assert [row["seed"] for row in rows(tmp_path)] == ["2"]
 
 
+def test_the_recommended_method_has_a_row_without_a_papers_figure(tmp_path, capsys):
+    cli.main(["table1", *SMALL[:5], "Recommended", "--workers", "1", "--out", str(tmp_path)])
+    assert capsys.readouterr().out.splitlines()[1].split()[:3] == [
+        "induction",
+        "recommended",
+        "0/2",
+    ]
+    assert [row["evaluations"] for row in rows(tmp_path)] == 2 * ["216000"] + 2 * ["36000"]
+
+
 def test_results_of_format_1_still_open(tmp_path, capsys):
     stored = ROOT / "tests/fixtures/format1/table1"
     shutil.copytree(stored / "runs", tmp_path / "runs")

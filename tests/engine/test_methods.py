@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from deap_coevo import Run, ca, methods, moore, presets, problems
+from deap_coevo import Run, ca, methods, moore, presets, problems, small_world
 
 
 def first(task, method, count=1):
@@ -27,6 +27,13 @@ def first(task, method, count=1):
         ("ca", "spatial-sharing", 400 * 100),
         ("ca", "nonspatial-sharing", 400 * 100),
         ("ca", "ideal-trainer", 400 * 400),
+        ("ca", "lexicase", 400 * 9),
+        ("ca", "recommended", 18_000_000 // presets.generation_limit("ca", "recommended")),
+        (
+            "induction",
+            "recommended",
+            11_250_000 // presets.generation_limit("induction", "recommended"),
+        ),
     ],
 )
 def test_presets_play_the_papers_number_of_games(task, method, games):
@@ -104,3 +111,18 @@ def test_names_are_forgiving_and_an_unknown_one_lists_the_rest():
         ValueError, match="'spacial'; choose from spatial-coevolution, nonspatial-co"
     ):
         methods.named("spacial")
+
+
+def test_the_recommended_method_meets_five_and_takes_in_three_parasites_in_a_hundred():
+    one, two = first("ca", "recommended", 2)
+    assert sorted(one.hosts.outcomes.opponents[0]) == [0, 1, 99, 100, 500]
+    fresh = one.broods[1].fresh
+    assert not one.broods[0].fresh.any()
+    assert fresh.sum() == pytest.approx(18, abs=12)
+    ones = two.parasites.genomes.sum(axis=1)
+    assert ones[~fresh].max() < 8 < np.median(ones[fresh])
+
+
+def test_the_recommended_method_keeps_to_any_other_topology():
+    world = small_world((5, 5), 0.5, seed=1)
+    assert methods.recommended(world).hosts.pairing.topology is world

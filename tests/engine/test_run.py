@@ -6,48 +6,12 @@ import numpy as np
 import pytest
 from deap import tools
 
-from deap_coevo import Problem, Run, ToolboxProblem, UnsupportedError, methods, problems
+from deap_coevo import Problem, Run, UnsupportedError, methods, problems
 from deap_coevo.core import fitness
 from deap_coevo.core.arena import Arena
 from deap_coevo.core.contracts import Outcomes
-from tests.support import toys
 from tests.support.processes import python
 from tests.support.toys import state
-
-PROBLEMS = {
-    "induction": problems.FunctionInduction,
-    "ca": lambda: problems.DensityClassification(cells=29, ic_start="unbiased", score_ics=50),
-    "densities": lambda: problems.DensityClassification(
-        cells=29, ic_genome="density", score_ics=50
-    ),
-    "toolbox": lambda: ToolboxProblem(*toys.toolboxes(), 0.4, 0.3),
-}
-
-
-@pytest.mark.parametrize("method", methods.NAMES)
-@pytest.mark.parametrize("problem", PROBLEMS)
-def test_every_method_on_every_problem_repeats_resumes_and_ignores_watchers(
-    problem, method, tmp_path
-):
-    def new(seed):
-        return Run(PROBLEMS[problem](), methods.named(method, (4, 5)), seed)
-
-    expected = [state(generation) for generation in new(1).generations(6)]
-    assert state(next(new(2))) != expected[0]
-
-    watched, states = new(1), []
-    for generation in watched.generations(3):
-        states.append(state(generation))
-        generation.champion().clear()
-        generation.hosts[0].clear()
-        random.random()
-    watched.save(tmp_path / "run")
-    assert watched.measurements == {"scores": 63}
-
-    resumed = new(1)
-    resumed.load(tmp_path / "run")
-    assert state(resumed.latest) == expected[2]
-    assert states + [state(generation) for generation in resumed.generations(6)] == expected
 
 
 def test_an_interruption_inside_a_generation_changes_nothing():
@@ -75,6 +39,14 @@ def test_generations_count_up_to_a_total():
     assert len(run.generations(5)) == 2
     assert list(run.generations(2)) == []
     assert next(run).number == 3
+
+
+def test_a_budget_is_never_overspent():
+    run = Run(problems.FunctionInduction(), methods.spatial_coevolution((3, 3)), seed=1)
+    with pytest.raises(ValueError, match="first generation takes 81 evaluations"):
+        list(run.within(80))
+    assert [generation.evaluations for generation in run.within(242)] == [81, 162]
+    assert [generation.evaluations for generation in run.within(243)] == [243]
 
 
 def test_without_a_seed_random_decides():

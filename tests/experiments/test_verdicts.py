@@ -1,10 +1,11 @@
+import ast
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from deap import gp
 
-from deap_coevo import Run, ca, methods, problems, trees
+from deap_coevo import Run, ca, methods, problems, sorting, trees
 from deap_coevo.experiments import verdicts
 from deap_coevo.problems.bits import BitStrings
 from deap_coevo.trees.species import Trees
@@ -66,3 +67,12 @@ def test_one_particle_rule_makes_a_ca_run_a_success(last, success, accuracy):
         ca.to_hex(last),
     )
     assert verdict["score"] == pytest.approx(accuracy, abs=0.005)
+
+
+def test_a_sorting_run_ends_with_its_first_correct_network():
+    problem = problems.SortingNetworks(wires=6, comparators=13)
+    verdict = verdicts.verdict(Run(problem, GRID, seed=1), evaluations=10**6)
+    assert (verdict["success"], verdict["score"]) == (True, 1)
+    assert sorting.sorts(ast.literal_eval(verdict["champion"]), 6)
+    short = verdicts.verdict(Run(problem, GRID, seed=1), evaluations=verdict["evaluations"] - 1)
+    assert (short["success"], short["generations"]) == (False, verdict["generations"] - 1)

@@ -47,3 +47,15 @@ def test_the_two_middle_densities_share_a_bin_of_two(width, bins, rng):
 def test_bad_settings_are_named(setting, message):
     with pytest.raises(ValueError, match=message):
         problems.DensityClassification(**setting)
+
+
+@pytest.mark.parametrize(("cells", "radius"), [(5, 1), (33, 2), (149, 3)])
+def test_repeated_games_get_the_results_of_playing_each(cells, radius, rng):
+    problem = problems.DensityClassification(cells=cells, radius=radius)
+    majority = [index.bit_count() > radius for index in range(2 * 4**radius)]
+    # Near copies, which differ in any one place.
+    hosts = (majority ^ (rng.random((300, len(majority))) < 1 / len(majority))).view(np.uint8)
+    ics = ca.uniform_density_ics(20, cells, rng)[rng.integers(20, size=300)]
+    ics ^= rng.random(ics.shape) < 1 / cells
+    met = rng.integers(300, size=(300, 40))
+    assert np.array_equal(problem.play(hosts, ics, met, rng), ~ca.classify(hosts, ics, met))

@@ -24,6 +24,10 @@ def tested_bit(host, parasite):
     return (host[parasite[0]],)
 
 
+def lead(player, opponent):
+    return sum(player) - sum(opponent)
+
+
 def noisy_bit(host, parasite):
     return host[parasite[0]] + random.random() + np.random.random()
 

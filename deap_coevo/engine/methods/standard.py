@@ -59,7 +59,7 @@ def spatial_reduced_virulence(
     )
 
 
-def pareto(size: int = 400, gap: float = 0.5) -> Method:
+def pareto(size: int = 400, gap: float = 0.2) -> Method:
     """All against all: hosts by dominance, and parasites by distinctions.
 
     On each side, the worst `gap` give way to children of the rest. Ficici and Pollack (2001).

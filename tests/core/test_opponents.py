@@ -1,0 +1,62 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from scipy.stats import chisquare
+
+from deap_coevo import Run, methods, problems
+from deap_coevo.core.opponents import ArchivedParasites, shared_sample
+
+GAME = problems.NumbersGame()
+
+
+def test_a_shared_sample_prefers_what_the_chosen_do_not_cover(rng):
+    wins = np.array([[1, 1, 1, 1, 0, 0], [1, 1, 1, 0, 0, 0], [0, 0, 0, 0, 1, 1], [0] * 6], bool)
+    # After the first, the second is worth 1.5 and the third 2.
+    assert shared_sample(wins, 3, rng).tolist() == [0, 2, 1]
+    assert sorted(shared_sample(wins, 9, rng)) == [0, 1, 2, 3]
+
+
+def test_ties_in_a_shared_sample_fall_evenly(rng):
+    firsts = [shared_sample(np.ones((4, 2), bool), 1, rng)[0] for _ in range(1000)]
+    assert chisquare(np.bincount(firsts)).pvalue > 0.001
+
+
+def test_hosts_meet_parasites_of_the_generation_before():
+    before, after = Run(GAME, methods.shared_sampling(20, cases=4), seed=1).generations(2)
+    assert after.evaluations == 2 * (80 + 80)
+    assert all(
+        row in before.parasites.genomes.tolist() for row in after.hosts.outcomes.pool.tolist()
+    )
+
+
+@pytest.mark.parametrize("base", [methods.spatial_coevolution((4, 5)), methods.shared_sampling(20)])
+def test_each_side_also_meets_the_fittest_of_past_generations(base):
+    history = list(Run(GAME, methods.with_archive(base, parasites=3, hosts=2), 1).generations(6))
+    last = history[-1]
+    for side, other, count in (("parasites", "hosts", 3), ("hosts", "parasites", 2)):
+        archive = getattr(last.memory, side)["archive"]
+        for member, generation in zip(archive, history[:-1], strict=True):
+            cohort = getattr(generation, side)
+            assert (
+                member.tolist() in cohort.genomes[cohort.fitness == cohort.fitness.max()].tolist()
+            )
+        games = getattr(last, other).outcomes
+        added = games.pool[-count:]
+        assert all(each in archive.tolist() for each in added.tolist())
+        lead = games.players.sum(axis=1)[:, None] - added.sum(axis=1)
+        host_lead = lead if other == "hosts" else -lead
+        assert np.array_equal(games.losses[:, -count:], (1 - np.sign(host_lead)) / 2)
+
+
+def test_a_full_archive_is_a_uniform_sample_of_the_past():
+    base = methods.nonspatial_evolution(1, cases=1, common=True)
+    pairing = ArchivedParasites(base.hosts.pairing, count=1, capacity=2)
+    method = dataclasses.replace(base, hosts=dataclasses.replace(base.hosts, pairing=pairing))
+    ages = []
+    for seed in range(150):
+        *history, last = Run(GAME, method, seed).generations(7)
+        past = [generation.parasites.genomes[0].tolist() for generation in history]
+        ages += map(past.index, last.memory.parasites["archive"].tolist())
+    assert len(ages) == 300
+    assert chisquare(np.bincount(ages, minlength=6)).pvalue > 0.001

@@ -1,0 +1,116 @@
+import math
+import operator
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from deap import gp
+
+from deap_coevo import Run, methods, problems, trees
+from tests.support.toys import state
+
+X = np.random.default_rng(0).integers(-9, 10, size=(40, 2))
+Y = X[:, 0] * X[:, 1] + X[:, 0]
+FRAME = pd.DataFrame(X, columns=["mass (kg)", "speed"])
+METHOD = methods.recommended((5, 20))
+
+
+def last(problem, generations=5):
+    return list(Run(problem, METHOD, seed=1).generations(generations))[-1]
+
+
+def test_it_finds_the_formula_and_predicts_by_column_name():
+    problem = problems.SymbolicRegression(FRAME, pd.Series(Y))
+    best = last(problem, 100).champion()
+    assert best.fitness.values[0] == pytest.approx(1)
+    assert problem.pset.arguments == ["mass_kg", "speed"]
+    new = pd.DataFrame({"note": ["a"], "speed": [100], "mass (kg)": [20]})
+    assert problem.predict(best, new) == pytest.approx([2020])
+    with pytest.raises(ValueError, match="lacks the column 'speed'"):
+        problem.predict(best, new.drop(columns="speed"))
+
+
+def test_scores_are_r_squared_of_gp_compile_with_a_set_of_ones_own():
+    pset = gp.PrimitiveSet("own", 2)
+    pset.addPrimitive(operator.mul, 2)
+    pset.addPrimitive(math.sin, 1)
+    pset.addTerminal(2.0)
+    generation = last(problems.SymbolicRegression(X, Y, pset=pset))
+    for tree, score in zip(generation.hosts, generation.scores(), strict=True):
+        outputs = [gp.compile(tree, pset)(*row) for row in X.astype(float)]
+        assert score == pytest.approx(1 - np.mean((outputs - Y) ** 2) / Y.var())
+
+
+@pytest.mark.parametrize(
+    ("points", "targets"),
+    [
+        (X.tolist(), Y.tolist()),
+        (np.asfortranarray(X, np.float32), Y[:, None].astype(np.int16)),
+        (pd.DataFrame(X).astype("Int64"), pd.DataFrame(Y)),
+        (pd.DataFrame(X).map(" {} ".format), tuple(Y)),
+    ],
+)
+def test_any_form_of_the_data_gives_the_same_run(points, targets):
+    expected = state(last(problems.SymbolicRegression(X, Y)))
+    assert state(last(problems.SymbolicRegression(points, targets))) == expected
+
+
+def test_awkward_column_names_become_arguments_that_deap_can_read():
+    labels = ["add", "lambda", "2nd", "a b", "a-b", "", "ARG0", "größe"]
+    frame = pd.DataFrame(np.eye(8), columns=labels)
+    problem = problems.SymbolicRegression(frame, range(8))
+    for column, name in enumerate(problem.pset.arguments):
+        tree = gp.PrimitiveTree.from_string(f"mul({name}, 2)", problem.pset)
+        assert gp.compile(tree, problem.pset)(*range(8)) == 2 * column
+        assert problem.predict(tree, frame).argmax() == column
+
+
+def spoiled(value):
+    frame = FRAME.astype(object)
+    frame.iloc[7, 1] = value
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("points", "targets", "message"),
+    [
+        (spoiled(np.nan), Y, "column 'speed' of X has 'nan' in row 7"),
+        (spoiled(None), Y, "column 'speed' of X has 'None' in row 7"),
+        (spoiled("fast"), Y, "column 'speed' of X has 'fast' in row 7"),
+        (spoiled(np.inf).to_numpy(float), Y, "column 1 of X has 'inf' in row 7"),
+        (FRAME.assign(day=pd.Timestamp(0)), Y, "column 'day' of X has '1970"),
+        (X, np.ma.masked_where(np.arange(40) == 3, Y), "y has '--' in row 3"),
+        (X, Y[:-1], "X has 40 rows, but y has 39"),
+        (X, X, "y must be one column"),
+        ([[1, 2], [3]], [1, 2], "rows of equal length"),
+        (FRAME, pd.Series(Y)[::-1], "different orders"),
+        (X, np.ones(40), "nothing to fit"),
+        ([], [], "rows and columns"),
+    ],
+)
+def test_bad_data_is_named(points, targets, message):
+    with pytest.raises(ValueError, match=message):
+        problems.SymbolicRegression(points, targets)
+
+
+def test_a_set_with_other_arguments_is_refused():
+    with pytest.raises(ValueError, match="1 arguments, but X has 2 columns"):
+        problems.SymbolicRegression(X, Y, pset=trees.arithmetic_pset("x"))
+
+
+def test_a_checkpoint_is_tied_to_the_data(tmp_path):
+    list(Run(problems.SymbolicRegression(X, Y), METHOD, 1).generations(2, tmp_path / "run"))
+    with pytest.raises(ValueError, match=r"problem\.X was array"):
+        Run(problems.SymbolicRegression(X + 1, Y), METHOD, 1).load(tmp_path / "run")
+
+
+def test_a_generation_allocates_nothing_that_grows_with_the_rows(rng):
+    points = rng.normal(size=(300_000, 2))
+    run = Run(problems.SymbolicRegression(points, points[:, 0] ** 2), METHOD, seed=1)
+    list(run.generations(3))
+    tracemalloc.start()
+    list(run.generations(6))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < len(points)
