@@ -52,7 +52,8 @@ def neighbors(genome: int) -> dict[int, int]:
     vector = np.append(np.uint64(genome) & BITS > 0, 1)
     beam, slopes = np.array([genome], np.uint64), (FORM @ vector)[None, :64]
     drifts = np.array([vector @ FORM @ vector])
-    limit, found = max(SMALL_DRIFT, drifts[0]), {}
+    limit = max(SMALL_DRIFT, drifts[0])
+    found: dict[int, int] = {}
     for depth in range(DEPTH):
         signs = np.where(beam[:, None] & BITS, -1, 1)
         after = (drifts[:, None] + 2 * signs * slopes + FORM.diagonal()[:64]).ravel()

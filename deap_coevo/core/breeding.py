@@ -155,6 +155,32 @@ class Truncation(Breeding):
 
 
 @dataclass(frozen=True)
+class Lineages(Breeding):
+    """Sites are paired as parent and child, and the child takes over only if it is fitter.
+
+    So no lineage is ever lost to another. De Jong and Pollack (2004) breed their tests so.
+    """
+
+    size: int
+
+    def __post_init__(self) -> None:
+        checks.settle(self, size=checks.size("size", self.size))
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        refuse_selector(species)
+        species.check("vary")
+        return species.create(self.size, rng)
+
+    def plan(self, arena: Arena, cohort: Cohort) -> Brood:
+        sites = np.arange(self.size)
+        elders, children = sites & ~1, np.minimum(sites | 1, self.size - 1)
+        heirs = np.where(cohort.fitness[children] > cohort.fitness[elders], children, elders)
+        return Brood(
+            heirs, arena.rng.permutation(heirs), sites != elders, np.zeros(self.size, bool)
+        )
+
+
+@dataclass(frozen=True)
 class Redraw(Breeding):
     """No evolution: every generation, the first included, is drawn afresh."""
 

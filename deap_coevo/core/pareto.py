@@ -13,7 +13,7 @@ def dominance(arena: Arena, hosts: Outcomes) -> FloatArray:
     from . import _comparisons  # Loads numba, so only on demand.
 
     groups = behaviors(common("dominance", hosts))
-    return 0.0 - _comparisons.fronts(groups.losses)[groups.row_of]
+    return (-_comparisons.fronts(groups.losses)[groups.row_of]).astype(np.float64)
 
 
 def distinctions(arena: Arena, parasites: Outcomes) -> FloatArray:

@@ -32,7 +32,7 @@ class FunctionInduction(SymbolicRegression):
     X: Any = field(default_factory=lambda: _POINTS, init=False, repr=False, compare=False)
     y: Any = field(default_factory=lambda: _TARGETS, init=False, repr=False, compare=False)
     pset: Any = field(default_factory=lambda: _PSET, init=False, repr=False, compare=False)
-    tolerance: float | None = 0.01
+    tolerance: float = 0.01
 
     @cached_property
     def parasites(self) -> LatticePoints:

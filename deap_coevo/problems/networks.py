@@ -32,8 +32,8 @@ class Comparators(Species[ByteArray]):
         return self._pairs((count, self.length), rng)
 
     def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
-        pairs = (each.view(np.uint16)[..., 0] for each in (genomes, mates))
-        return one_point(*pairs, rng)[..., None].view(np.uint8)
+        own, other = (each.view(np.uint16)[..., 0] for each in (genomes, mates))
+        return one_point(own, other, rng)[..., None].view(np.uint8)
 
     def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
         """Take one comparator out, and put it or a random one in anywhere."""

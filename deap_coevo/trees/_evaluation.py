@@ -164,7 +164,7 @@ def evaluate(
 
     for first in range(0, columns, width):
         begin, count, line = np.uintp(first), np.uintp(min(width, columns - first)), 0
-        calls = _Calls(loops, places, 2 * _LANES + rows * width, np.intp(count))
+        calls = _Calls(loops, places, 2 * _LANES + rows * width, int(np.intp(count)))
         for tree in range(len(starts)):
             if len(cases) or tree == 0:
                 for column in range(count):

@@ -42,10 +42,10 @@ def test_each_distinction_is_shared_by_the_parasites_that_make_it(losses):
 
 def test_it_advances_every_dimension_of_compare_on_one_where_mean_scores_do_not():
     def weakest_dimension(method, seed):
-        run = Run(problems.NumbersGame("compare-on-one", dimensions=3, bias=0.01), method, seed)
+        run = Run(problems.NumbersGame("compare-on-one", dimensions=3), method, seed)
         *_, last = run.generations(300)
         return np.median(last.scores())
 
     for seed in range(3):
-        assert weakest_dimension(methods.pareto(100), seed) > 0.5
-        assert weakest_dimension(methods.nonspatial_coevolution(100, cases=20), seed) < 0
+        assert weakest_dimension(methods.pareto(100), seed) > 0.4
+        assert weakest_dimension(methods.nonspatial_coevolution(100, cases=20), seed) < -1

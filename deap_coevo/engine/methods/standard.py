@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...core import boosting as boost
 from ...core import fitness, opponents, pairing
 from ...core import pareto as objectives
-from ...core.breeding import AllCases, DrawOnce, Idle, Local, Truncation
+from ...core.breeding import AllCases, DrawOnce, Idle, Lineages, Local, Truncation
 from ...core.lexicase import Epsilon, Lexicase, LocalLexicase
 from ...core.method import Method, Side
 from ...core.topology import Neighborhoods, Shape, Topology, WellMixed, as_topology
@@ -59,15 +59,15 @@ def spatial_reduced_virulence(
     )
 
 
-def pareto(size: int = 400, gap: float = 0.2) -> Method:
+def pareto(size: int = 400, gap: float = 0.5) -> Method:
     """All against all: hosts by dominance, and parasites by distinctions.
 
-    On each side, the worst `gap` give way to children of the rest. Ficici and Pollack (2001).
+    The worst `gap` of the hosts give way to children of the rest. A parasite gives way only
+    to its own child, or tests of a whole skill could die out. Ficici and Pollack (2001).
     """
-    breeding = Truncation(size, gap, 1 - gap)
     return Method(
-        Side(pairing.all_parasites, objectives.dominance, breeding),
-        Side(pairing.same_games, objectives.distinctions, breeding),
+        Side(pairing.all_parasites, objectives.dominance, Truncation(size, gap, 1 - gap)),
+        Side(pairing.same_games, objectives.distinctions, Lineages(size)),
     )
 
 
@@ -76,8 +76,8 @@ def lexicase(size: int = 400, cases: int | None = 9, epsilon: Epsilon = 0.0) -> 
 
     Spector (2012), down-sampled as by Hernandez et al. (2019).
     """
-    hosts = Side(pairing.all_parasites, fitness.mean_loss, Lexicase(size, epsilon))
-    return Method(hosts, common_cases(cases))
+    breeding = Lexicase(size, epsilon)
+    return Method(Side(pairing.all_parasites, fitness.mean_loss, breeding), common_cases(cases))
 
 
 def epsilon_lexicase(size: int = 400, cases: int | None = 9) -> Method:
