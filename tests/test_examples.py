@@ -1,10 +1,11 @@
 import ast
 import re
+import runpy
 
 import numpy as np
 import pytest
 
-from deap_coevo import methods
+from deap_coevo import ca, methods
 from tests.support.processes import ROOT, SCOOP, python
 
 EXAMPLES = ROOT / "examples"
@@ -76,6 +77,18 @@ def rule_search(run):
     assert "runs" not in resumed
 
 
+def compare_rules(run):
+    rows = re.findall(
+        r"^149 +298 +(\S+) +(\S+) +(\S+) +\S+ +(.*)", run(options=("--ics", 1000)), re.M
+    )
+    table = {
+        rule: (float(accuracy), float(lead), verdict) for rule, accuracy, lead, verdict in rows
+    }
+    assert table["wo4"][1:] == (0, "no difference")
+    assert table["coevolution2"][0] == pytest.approx(0.860, abs=0.04)
+    assert table["coevolution2"][1] == pytest.approx(table["wo4"][0] - table["coevolution2"][0])
+
+
 def drawing(*names, options=()):
     def check(run):
         folder = run.folder / run(options=options).split()[-1]
@@ -105,3 +118,9 @@ def test_example(name, tmp_path):
 
     run.folder = tmp_path
     globals()[name](run)
+
+
+def test_one_of_the_searchs_restarts_finds_the_champion_from_random_rules():
+    search = runpy.run_path(EXAMPLES / "rule_search.py")["search"]
+    seed = np.random.default_rng(1).integers(2**31, size=120)[4]
+    assert search(seed, None, steps=300, ics=1536)["rule"] == ca.to_hex("champion")

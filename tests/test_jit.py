@@ -1,4 +1,4 @@
-from tests.support.processes import python
+from tests.support.processes import python, started
 
 KERNEL = """
 from deap_coevo._native.jit import kernel
@@ -20,6 +20,13 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
         (tmp_path / "_callee.py").write_text(CALLEE.format(value))
         outputs.append(python(tmp_path / "_caller.py").split())
     assert outputs == [["1", "0"], ["1", "1"], ["22", "0"]]
+
+
+def test_workers_that_start_together_compile_once(tmp_path):
+    (tmp_path / "_caller.py").write_text(KERNEL)
+    (tmp_path / "_callee.py").write_text(CALLEE.format(7))
+    with started(tmp_path / "_caller.py") as one, started(tmp_path / "_caller.py") as other:
+        assert sorted(each.communicate()[0].strip() for each in (one, other)) == ["7 0", "7 1"]
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
+from filelock import FileLock
 from llvmlite import ir
 from numba import config, njit, types
 from numba.extending import intrinsic
@@ -44,7 +45,15 @@ def kernel(function: Function) -> Function:
     dispatcher = njit(nogil=True, error_model="numpy")(function)
     with contextlib.suppress(RuntimeError):  # Raised where no cache folder is writable.
         dispatcher.enable_caching()
+        lock = Path(dispatcher.stats.cache_path, f"{function.__qualname__}.lock")
+        dispatcher.compile = functools.partial(_in_turn, lock, dispatcher.compile)
     return cast(Function, dispatcher)
+
+
+def _in_turn(lock: Path, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
+    """Let the first worker compile, and the others wait for its cache."""
+    with FileLock(lock):
+        return compile_or_load(signature)
 
 
 def inlined(function: Function) -> Function:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import ca
-from ..ca.ics import count_ones, parse_ics
+from ..ca.ics import count_ones, lattice_size, parse_ics
 from ..core import checks
 from ..core.arena import Cohort
 from ..core.arrays import BoolArray, ByteArray
@@ -82,7 +82,7 @@ def is_deceptive(ics: ArrayLike) -> BoolArray:
 @functools.lru_cache(maxsize=2**14)
 def block_probability(cells: int, ones: int, length: int) -> float:
     """Return the chance that a ring with this many ones has `length` or more of them in a row."""
-    cells = checks.whole("cells", cells)
+    cells = lattice_size(cells)
     ones, length = checks.whole("ones", ones, 0, cells), checks.whole("length", length)
     if ones == cells:
         return float(length <= cells)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core import checks
-from ..core.arena import Cohort
+from ..core.arena import Cohort, games_fit
 from ..core.arrays import FloatArray, Genomes, IntArray, Losses
 from ..core.estimate import Estimate
 from ..core.seeding import Stream, stream
@@ -158,6 +158,7 @@ def _expressed(cohort: Cohort, sites: IntArray, rng: np.random.Generator) -> Gen
 
 
 def _play(frame: Frame, hosts: Genomes, parasites: Genomes, rng: np.random.Generator) -> Losses:
+    games_fit(len(hosts), len(parasites))
     frame.measurements["games"] += len(hosts) * len(parasites)
     return frame.problem.play(hosts, parasites, None, rng)
 

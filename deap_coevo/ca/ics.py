@@ -15,6 +15,7 @@ MOST_CELLS = 1_000_000
 def unbiased_ics(count: int, cells: int = 149, seed: int | Generator | None = None) -> ByteArray:
     """Return ICs in which each cell is a fair coin, so that densities crowd around one half."""
     count, cells = checks.whole("count", count, 0), lattice_size(cells)
+    checks.fits("cells", count, cells, bytes_each=2)
     noise = np.frombuffer(generator(seed).bytes(-(-count * cells // 8)), np.uint8)
     return np.unpackbits(noise, count=count * cells).reshape(count, cells)
 
@@ -23,9 +24,9 @@ def uniform_density_ics(
     count: int, cells: int = 149, seed: int | Generator | None = None
 ) -> ByteArray:
     """Return ICs in which every number of ones is equally likely."""
-    rng = generator(seed)
-    ones = rng.integers(lattice_size(cells) + 1, size=checks.whole("count", count, 0))
-    return exact_density_ics(ones, cells, rng)
+    rng, count, cells = generator(seed), checks.whole("count", count, 0), lattice_size(cells)
+    checks.fits("cells", count, cells, bytes_each=8)
+    return exact_density_ics(rng.integers(cells + 1, size=count), cells, rng)
 
 
 def exact_density_ics(
@@ -34,6 +35,7 @@ def exact_density_ics(
     """Return a random IC for each entry of `ones`, with exactly that many ones."""
     cells = lattice_size(cells)
     counts = checks.below("ones", ones, cells + 1).ravel()
+    checks.fits("cells", len(counts), cells, bytes_each=5)
     draws = generator(seed).integers(2**32, size=(len(counts), cells), dtype=np.uint32)
     return _lattices.scatter_ones(counts, draws)
 

@@ -1,4 +1,4 @@
-"""Published radius-3 rules. Hex reads left to right, neighborhood 0000000 first."""
+"""Published radius-3 rules, and our best. Hex reads left to right, neighborhood 0000000 first."""
 
 from dataclasses import dataclass, field
 
@@ -50,4 +50,11 @@ PUBLISHED = {
     "wo3": PublishedRule("0350441f01cff80f035cf71f013ffb1f", _WOLZ),
     "wo4": PublishedRule("0720037f0710c53f0fe00c7f07ddf53f", _WOLZ),
     "wo5": PublishedRule("1041431c01dff00f134dff1f01dff31f", _WOLZ),
+}
+
+NAMED = PUBLISHED | {
+    # The search starts from random rules, and ends on the very table of wo4.
+    "champion": PublishedRule(
+        "0720037f0710c53f0fe00c7f07ddf53f", "examples/rule_search.py --seed 1 --restarts 120"
+    )
 }

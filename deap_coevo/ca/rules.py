@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..core import checks
 from ..core.arrays import ByteArray, IntArray
-from .published import PUBLISHED
+from .published import NAMED
 
 RuleLike = str | ArrayLike
 TABLE_SIZES = (8, 32, 128)
@@ -17,7 +17,7 @@ _WOLFRAM = re.compile(r"wolfram\s*:\s*(\d+)", re.IGNORECASE | re.ASCII)
 
 
 def parse_rule(rule: RuleLike, radius: int | None = None) -> ByteArray:
-    """Return a rule's table from a published name, hex, bits or "wolfram:NUMBER".
+    """Return a rule's table from a name, hex, bits or "wolfram:NUMBER".
 
     Letter case and white space do not matter. Text is read as radius 3 unless `radius`
     says otherwise, since 32 characters may be hex at radius 3 or bits at radius 2.
@@ -94,9 +94,9 @@ def _parse_text(text: str, radius: int) -> ByteArray:
     if wolfram := _WOLFRAM.fullmatch(text.strip()):
         return from_wolfram(int(wolfram[1]), radius)
     digits = "".join(text.split()).lower()
-    for name, published in PUBLISHED.items():
+    for name, known in NAMED.items():
         if re.sub("[-_()]", "", digits) == name.replace("_", ""):
-            return parse_rule(parse_rule(published.hex), radius)
+            return parse_rule(parse_rule(known.hex), radius)
 
     prefixed = digits.startswith("0x")
     start = text.lower().index("x") + 1 if prefixed else 0
@@ -107,7 +107,7 @@ def _parse_text(text: str, radius: int) -> ByteArray:
         if character not in allowed and not character.isspace():
             raise ValueError(
                 f"the rule has a stray {character!r} at character {position}; give {size} bits, "
-                f"{size // 4} hex digits, wolfram:NUMBER or one of {', '.join(PUBLISHED)}"
+                f"{size // 4} hex digits, wolfram:NUMBER or one of {', '.join(NAMED)}"
             )
     if len(digits) != (size if is_bits else size // 4):
         raise ValueError(

@@ -57,6 +57,8 @@ def _right(
     rules: ByteArray, ics: ByteArray, opponents: IntArray | None, steps: int | None
 ) -> BoolArray:
     cells = odd_lattice_size(ics.shape[1])
+    if opponents is None:
+        checks.fits("games", len(rules), len(ics), bytes_each=2)
     majorities = 2 * count_ones(ics) > cells
     return reaches(widen(rules), ics, majorities, opponents, step_limit(steps, cells))
 

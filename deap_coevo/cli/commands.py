@@ -6,6 +6,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from .. import ca
+from ..ca.published import NAMED
 from ..core import checks
 from ..engine.methods import MITCHELL_NAMES
 from ..engine.run import Run
@@ -121,9 +122,9 @@ def rule(
     accuracy = ca.accuracy(table, ics, cells=cells, steps=steps, seed=seed, workers=workers)
     print(f"rule      {ca.to_hex(table)}")
     print(f"wolfram   {ca.to_wolfram(table)}")
-    for name, published in ca.PUBLISHED.items():
+    for name, known in NAMED.items():
         if ca.to_hex(name) == ca.to_hex(table):
-            print(f"name      {name}, from {published.source}")
+            print(f"name      {name}, from {known.source}")
     print(f"setting   {cells} cells, {2 * cells if steps is None else steps} steps, unbiased ICs")
     print(f"accuracy  {accuracy}")
     print(f"strategy  {ca.strategy(table)}")

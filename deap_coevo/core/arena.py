@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from . import checks
 from .arrays import FloatArray, Genomes, IntArray
 from .contracts import Outcomes, Problem, Species
 
@@ -50,8 +51,9 @@ class Arena:
 
     def play(self, hosts: Genomes, pool: Genomes, opponents: IntArray | None) -> Outcomes:
         """Play hosts against their opponents from any pool, or against all of it."""
-        losses = self.problem.play(hosts, pool, opponents, self.rng)
         shape = (len(hosts), len(pool)) if opponents is None else opponents.shape
+        games_fit(*shape)
+        losses = self.problem.play(hosts, pool, opponents, self.rng)
         if getattr(losses, "shape", None) != shape:
             raise ValueError(
                 f"{type(self.problem).__name__}.play must return an array of shape {shape}, "
@@ -102,6 +104,11 @@ class Cohort(Sequence[Any]):
         individual = self.species.individual(self.genomes, sites)
         store_fitness(individual, float(self.fitness[sites]))
         return individual
+
+
+def games_fit(players: int, opponents: int) -> None:
+    """Refuse more games at once than there is room for, with their tables and temporaries."""
+    checks.fits("games", players, opponents, bytes_each=32)
 
 
 def store_fitness(individual: Any, fitness: float) -> None:

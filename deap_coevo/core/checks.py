@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import IntArray
 
 MOST_SITES = 10_000_000
+_SURELY_FITS = 10**9
 
 
 def whole(name: str, value: object, least: int = 1, most: int | None = None) -> int:
@@ -29,6 +30,19 @@ def whole(name: str, value: object, least: int = 1, most: int | None = None) -> 
 def size(name: str, value: object) -> int:
     """Accept the size of a population."""
     return whole(name, value, 1, MOST_SITES)
+
+
+def fits(what: str, *counts: int, bytes_each: int) -> None:
+    """Refuse a table that would outgrow the memory. The system would grant it, then kill us."""
+    needed = math.prod(counts) * bytes_each
+    if needed > _SURELY_FITS:
+        import psutil  # Only on demand, to keep the import of this package quick.
+
+        if needed > (total := psutil.virtual_memory().total):
+            raise MemoryError(
+                f"{' x '.join(f'{count:,}' for count in counts)} {what} need about "
+                f"{needed // 10**9:,} GB, and this computer has {total // 10**9} GB; ask for fewer"
+            )
 
 
 def probability(name: str, value: object) -> float:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import checks
-from .arena import Arena
+from .arena import Arena, games_fit
+from .arrays import IntArray
 from .contracts import Outcomes, UnsupportedError
 from .fitness import needs
 from .topology import Neighborhoods, Topology
@@ -40,12 +41,16 @@ class Sample:
     def __post_init__(self) -> None:
         checks.settle(self, count=checks.size("the number of opponents", self.count))
 
+    def _drawn(self, players: int, pool: int, arena: Arena) -> IntArray:
+        games_fit(players, self.count)
+        return arena.rng.integers(pool, size=(players, self.count))
+
 
 class SampledParasites(Sample):
     """Each host meets `count` parasites, drawn uniformly."""
 
     def __call__(self, arena: Arena) -> Outcomes:
-        opponents = arena.rng.integers(len(arena.parasites), size=(len(arena.hosts), self.count))
+        opponents = self._drawn(len(arena.hosts), len(arena.parasites), arena)
         return arena.play(arena.hosts, arena.parasites, opponents)
 
 
@@ -53,7 +58,7 @@ class SampledHosts(Sample):
     """Each parasite meets `count` hosts, drawn uniformly, in games of its own."""
 
     def __call__(self, arena: Arena, played: Outcomes) -> Outcomes:
-        opponents = arena.rng.integers(len(arena.hosts), size=(len(arena.parasites), self.count))
+        opponents = self._drawn(len(arena.parasites), len(arena.hosts), arena)
         return arena.challenge(arena.parasites, arena.hosts, opponents)
 
 

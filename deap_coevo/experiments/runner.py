@@ -79,6 +79,9 @@ def claim(folder: str | Path) -> Iterator[Store]:
         ) from None
     try:
         yield store
+    except KeyboardInterrupt as interruption:
+        interruption.add_note(f"Finished runs are saved in {folder}; start again to resume.")
+        raise
     finally:
         lock.release()
 
@@ -88,13 +91,9 @@ def run_trials(
     experiment: Settings,
     trials: Sequence[Trial],
     workers: int | None,
-    warm_up: Callable[[], object] | None = None,
     mapper: Map | None = None,
 ) -> Results:
-    """Run the trials that the store lacks. `experiment` must match every run already there.
-
-    `warm_up` compiles the kernels here, once, before the workers need them.
-    """
+    """Run the trials that the store lacks. `experiment` must match every run already there."""
     mapper = mapper or partial(process_map, workers=worker_count(workers))
     stored = store.records()
     _refuse_mixing(store, stored.values(), experiment, trials)
@@ -104,8 +103,6 @@ def run_trials(
     errors = {}
     if pending:
         store.begin(experiment)
-        if warm_up is not None:
-            warm_up()
         with progress_bar(store, pending):
             errors = dict(mapper(partial(_attempt, store, experiment), pending))
         stored = store.records()  # SCOOP may run a task twice, so the disk has the last word.
@@ -146,9 +143,8 @@ def _attempt(store: Store, experiment: Settings, trial: Trial) -> tuple[str, str
                 store.write(trial.name, experiment=experiment, **fields, result=result)
                 checkpoint.unlink(missing_ok=True)
     except Exception as error:
-        print(
-            f"\nRun {trial.name} failed: {error!r:.200}", file=sys.stderr
-        )  # The end may be hours off.
+        # Now as well, since the end may be hours off.
+        print(f"\nRun {trial.name} failed: {type(error).__name__}: {error!s:.300}", file=sys.stderr)
         return trial.name, traceback.format_exc()
     return trial.name, ""
 

@@ -4,9 +4,11 @@ import csv
 import io
 import json
 import platform
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +39,7 @@ class Store:
     def unfinished_experiment(self) -> Record | None:
         """Return the settings of the experiment that has checkpoints here, if one has."""
         note = self.path("experiment", ".settings")
-        return (
-            json.loads(note.read_bytes())
-            if note.exists() and any(note.parent.glob("*.npz"))
-            else None
-        )
+        return _json(note) if note.exists() and any(note.parent.glob("*.npz")) else None
 
     def write(self, name: str, **fields: object) -> None:
         """Save a finished run."""
@@ -52,16 +50,13 @@ class Store:
             "versions": versions | {"python": platform.python_version()},
         }
         with atomic_write(self.path(name)) as file:
-            file.write(json.dumps(record).encode() + b"\n")
+            file.write(json.dumps(record | {"checksum": _checksum(record)}).encode() + b"\n")
 
     def records(self) -> dict[str, Record]:
         """Return every finished run by name, in order of cell and seed."""
-        runs = sorted(
-            map(_read, self.folder.glob("runs/*.json")), key=lambda run: (run["cell"], run["seed"])
-        )
-        return {
-            f"{run['cell']}-{run['seed']}": run for run in runs
-        }  # A copied file is still one run.
+        runs = sorted(map(_read, self.folder.glob("runs/*.json")), key=itemgetter("cell", "seed"))
+        # A copied file is still one run.
+        return {f"{run['cell']}-{run['seed']}": run for run in runs}
 
     def write_csv(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
         """Write `runs.csv`."""
@@ -75,21 +70,30 @@ class Store:
 
 def _inert(value: Any) -> Any:
     """Keep a spreadsheet from running text as a formula."""
-    return (
-        "'" + value
-        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        else value
-    )
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + value if is_formula else value
 
 
 def _read(path: Path) -> Record:
-    damaged = ValueError(f"{path} is damaged or is not a run; delete it to run it again")
-    try:
-        record: Record = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise damaged from error
-    if isinstance(record, dict) and isinstance(record.get("format"), int):
+    record = _json(path)
+    if isinstance(record.get("format"), int):
         check_format(path, record["format"], FORMAT)
-        if record.keys() >= _FIELDS:
+        checksum = record.pop("checksum", None)
+        if record.keys() >= _FIELDS and checksum in (None, _checksum(record)):
             return record
-    raise damaged
+    raise _damaged(path)
+
+
+def _json(path: Path) -> Record:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> ValueError:
+    return ValueError(f"{path} is damaged or is not ours; delete it, and it will be made again")
+
+
+def _checksum(record: Record) -> int:
+    return zlib.crc32(json.dumps(record).encode())

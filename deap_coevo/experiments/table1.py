@@ -96,12 +96,8 @@ def run(
                 for each in seeds(seed, paper_runs if runs is None else runs)
             ]
 
-    def warm_up() -> None:
-        for task in chosen_tasks:
-            list(Run(*named(task, "spatial-evolution"), seed=0).generations(2))[-1].scores()
-
     experiment = describe(name="table1", first_seed=seed, generation_limit=generations)
-    results = run_trials(store, experiment, trials, workers, warm_up)
+    results = run_trials(store, experiment, trials, workers)
     rows = [record["result"] | {"seed": record["seed"]} for record in store.records().values()]
     store.write_csv(
         COLUMNS, sorted(rows, key=lambda row: list(_PAPER).index((row["task"], row["method"])))

@@ -54,7 +54,7 @@ def run(
     experiment = describe(
         name="ideal-trainer", **configuration, first_seed=seed, generations=generations
     )
-    results = run_trials(store, experiment, trials, workers, lambda: next(Run(problem, method, 0)))
+    results = run_trials(store, experiment, trials, workers)
     store.write_csv(
         COLUMNS, (run["experiment"] | run | run["result"] for run in store.records().values())
     )

@@ -48,6 +48,7 @@ class BitStrings(Species[ByteArray]):
         return checks.below("individuals", individuals, 2, np.uint8)
 
     def _sample(self, distribution: str, count: int, rng: Generator) -> ByteArray:
+        checks.fits("bits", count, self.length, bytes_each=8)
         if distribution == "zeros":
             return np.zeros((count, self.length), np.uint8)
         sampler = ca.unbiased_ics if distribution == "unbiased" else ca.uniform_density_ics

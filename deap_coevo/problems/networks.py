@@ -29,6 +29,7 @@ class Comparators(Species[ByteArray]):
     mutpb: float
 
     def draw(self, count: int, rng: Generator) -> ByteArray:
+        checks.fits("comparators", count, self.length, bytes_each=32)
         return self._pairs((count, self.length), rng)
 
     def cross(self, genomes: ByteArray, mates: ByteArray, rng: Generator) -> ByteArray:
@@ -111,6 +112,7 @@ class SortingNetworks(Problem):
         """The loss is the number of a parasite's inputs that stay unsorted."""
         tests = words.outputs(self._prefix, self._inputs(parasites))
         if opponents is None:
+            checks.fits("inputs to sort", len(hosts), len(tests), bytes_each=2)
             failed = words.unsorted(self._networks(hosts), tests)
             return np.asarray(np.einsum("hpc->hp", failed.reshape(len(hosts), -1, self.cases)))
         by_wire = tests.reshape(-1, self.cases, self.wires).transpose(0, 2, 1)

@@ -27,6 +27,7 @@ class Points(Species[FloatArray]):
     mutpb: float = 1.0
 
     def draw(self, count: int, rng: Generator) -> FloatArray:
+        checks.fits("numbers", count, self.dimensions, bytes_each=32)
         return rng.uniform(0, self.step / 2, (count, self.dimensions))
 
     def mutate(self, genomes: FloatArray, rng: Generator) -> FloatArray:
@@ -46,6 +47,7 @@ class BiasedBits(Species[ByteArray]):
     mutpb: float = 1.0
 
     def draw(self, count: int, rng: Generator) -> ByteArray:
+        checks.fits("bits", count, self.length, bytes_each=12)
         return np.zeros((count, self.length), np.uint8)
 
     def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:

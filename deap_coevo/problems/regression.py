@@ -115,7 +115,8 @@ class SymbolicRegression(Problem):
         rows = self.rows(parasites)
         if opponents is None:
             return hosts.errors(self.points[rows], self.targets[rows])
-        return hosts.errors(self.points, self.targets, rows[opponents])
+        met = checks.index_table("opponents", opponents, len(hosts), len(rows))
+        return hosts.errors(self.points[rows], self.targets[rows], met)
 
     def solved(self, losses: Losses) -> BoolArray:
         return np.less_equal(losses, self.tolerance)  # type: ignore[arg-type]

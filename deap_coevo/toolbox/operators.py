@@ -96,7 +96,9 @@ def selRank(individuals: Sequence[Any], k: int, pressure: float = 0.5) -> list[A
     Like DEAP's selectors, it returns references, so clone them before any change.
     """
     checks.size("the number of individuals", len(individuals))
-    picks = ByRank(pressure).picks(read_fitness(individuals), checks.whole("k", k, 0), generator())
+    picks = ByRank(pressure).picks(
+        read_fitness(individuals), checks.whole("k", k, 0, checks.MOST_SITES), generator()
+    )
     return [individuals[pick] for pick in picks.tolist()]
 
 

@@ -20,6 +20,9 @@ def mutLatticeStep(
         raise ValueError(
             f"low and up must each be one number, or one for each of {len(genes)} genes"
         )
+    for name, bound in (("low", low), ("up", up)):
+        if not np.array_equal(bound, np.floor(checks.numeric(name, bound))):
+            raise ValueError(f"{name} must be whole, got {bound}")
     if not (len(genes) and np.all((low <= genes) & (genes <= up) & (genes % 1 == 0))):
         raise ValueError(
             f"the genes must be whole numbers from {low} to {up}, got {genes.tolist()}"

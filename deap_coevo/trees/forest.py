@@ -149,6 +149,7 @@ class Forest:
 
     def _run(self, points: FloatArray, cases: ArrayLike | None, targets: FloatArray) -> FloatArray:
         if cases is None:
+            checks.fits("outputs", len(self), len(points), bytes_each=8)
             table, results = np.empty((0, 0), np.intp), np.empty((len(self), len(points)))
         else:
             table = checks.index_table("cases", cases, len(self), len(points))

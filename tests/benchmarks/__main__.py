@@ -6,11 +6,13 @@ Run it on an idle machine. docs/performance.md says how to install the peers.
 import argparse
 from pathlib import Path
 
-from . import automata, runs, toolboxes, trees
+from . import automata, runs, scaling, start_up, toolboxes, trees
 from .measure import Row, yardstick_rate
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("sections", nargs="*", help="any of: ca trees runs toolboxes stored")
+parser.add_argument(
+    "sections", nargs="*", help="any of: ca trees runs toolboxes start-up scaling stored"
+)
 parser.add_argument("--results", type=Path, default=Path("results"), help="finished experiments")
 options = parser.parse_args()
 sections = {
@@ -18,6 +20,8 @@ sections = {
     "trees": trees.rows,
     "runs": runs.rows,
     "toolboxes": toolboxes.rows,
+    "start-up": start_up.rows,
+    "scaling": scaling.rows,
     "stored": lambda: runs.stored_rows(options.results),
 }
 if unknown := set(options.sections) - set(sections):
@@ -25,6 +29,6 @@ if unknown := set(options.sections) - set(sections):
 
 print(f"The plain kernel classifies {yardstick_rate():,.0f} ICs a second.")
 for name in options.sections or sections:
-    print(f"\n{name}\n\n{Row.HEADER}")
+    print(f"\n{name}\n\n{scaling.HEADER if name == 'scaling' else Row.HEADER}")
     for row in sections[name]():
         print(row, flush=True)

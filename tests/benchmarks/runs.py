@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import tempfile
 import time
 
 import numpy as np
@@ -10,16 +11,15 @@ from deap import base, creator, gp, tools
 from deap_coevo import Run, analysis, ca, moore, presets, problems
 from deap_coevo.experiments.store import Store
 from deap_coevo.experiments.verdicts import verdict
-from tests.support.processes import python
+from tests.support.processes import ROOT, python
 
 from .measure import CA_ALLOWANCE, Row, allowed, plain_classify, seconds
 from .trees import numpy_pset
 
 PEAK_MEMORY = """
-import sys, tempfile
-from deap_coevo import cli
-with tempfile.TemporaryDirectory() as folder:
-    cli.main([*sys.argv[1:], "--runs", "1", "--workers", "1", "--out", folder])
+import runpy, sys
+sys.argv = sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
 # Unlike getrusage, this leaves out the peak of the process that started us.
 print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
@@ -104,20 +104,15 @@ def rows():
     yield Row("CA, spatial coevolution, mean of 4 runs", density, "s", *targets)
     yield Row("The same in plain DEAP with the plain kernel, extrapolated", plain_density(), "s")
     yield Row("Census of one such run, every 50 generations", census(), "s", 60)
-    for job, limit, command in (
-        ("Table 1, all cells", 500, ("table1", "--generations", 200)),
-        (
-            "the ideal trainer at size 1000",
-            1000,
-            ("ideal-trainer", "--size", 1000, "--generations", 10),
-        ),
+    once = ("--runs", 1, "--workers", 1, "--generations")
+    for job, limit, script, *options in (
+        ("Table 1, all cells", 500, "table1", *once, 200),
+        ("the ideal trainer at size 1000", 1000, "ideal_trainer", "--size", 1000, *once, 10),
+        ("regression on 100,000 x 20", 1000, "regression"),
     ):
-        yield Row(
-            f"Peak memory, {job}",
-            float(python("-c", PEAK_MEMORY, *command).split()[-1]),
-            "MB",
-            limit,
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            output = python("-c", PEAK_MEMORY, ROOT / f"examples/{script}.py", *options, cwd=folder)
+        yield Row(f"Peak memory, {job}", float(output.split()[-1]), "MB", limit)
 
 
 def stored_rows(results):

@@ -1,5 +1,7 @@
 """Millions of node evaluations a second, on trees of about 75 nodes."""
 
+import math
+import operator
 import random
 from functools import partial
 
@@ -8,15 +10,24 @@ import pyoperon
 from deap import gp
 
 from deap_coevo import problems, trees
+from tests.support.reference import evaluate
 
 from .measure import Row, seconds
 
 PROBLEM = problems.FunctionInduction()
 
 
-def random_trees(count):
+def own_pset():
+    """The primitives of DEAP's symbolic regression example."""
+    pset = trees.arithmetic_pset("x", "y")
+    for function in (operator.neg, math.cos, math.sin):
+        pset.addPrimitive(function, 1)
+    return pset
+
+
+def random_trees(count, pset=PROBLEM.pset):
     random.seed(1)
-    made = (gp.PrimitiveTree(gp.genHalfAndHalf(PROBLEM.pset, 3, 8)) for _ in range(20 * count))
+    made = (gp.PrimitiveTree(gp.genHalfAndHalf(pset, 3, 8)) for _ in range(20 * count))
     return [tree for tree in made if 40 < len(tree) < 128][:count]
 
 
@@ -47,6 +58,25 @@ def for_operon(tree, hashes):
     return pyoperon.Tree(nodes).UpdateNodes()
 
 
+def against_gp_compile():
+    for name, pset in (("arithmetic", PROBLEM.pset), ("with neg, cos and sin", own_pset())):
+        individuals = random_trees(300, pset)
+        for count, required in ((676, 15), (9, 20)):
+            points = PROBLEM.points[:count]
+            theirs = seconds(partial(evaluate, individuals, pset, points), 2)
+            ours = seconds(partial(pack_and_evaluate, individuals, pset, points), 9)
+            yield Row(
+                f"{count} points, {name}: packing each time against `gp.compile`",
+                theirs / ours,
+                "x",
+                required,
+            )
+
+
+def pack_and_evaluate(individuals, pset, points):
+    return trees.Forest(individuals, pset).evaluate(points)
+
+
 def rows():
     individuals = random_trees(2000)
     forest = trees.Forest(individuals, PROBLEM.pset)
@@ -63,9 +93,9 @@ def rows():
             "pyoperon 0.6.2, float32": partial(
                 pyoperon.EvaluateTrees, theirs, data, pyoperon.Range(0, count), out, 1
             ),
-            "`Forest`, packing each time": lambda points=points: trees.Forest(
-                individuals, PROBLEM.pset
-            ).evaluate(points),
+            "`Forest`, packing each time": partial(
+                pack_and_evaluate, individuals, PROBLEM.pset, points
+            ),
             "`Forest`": partial(forest.evaluate, points),
         }
         rates = {
@@ -76,3 +106,4 @@ def rows():
         yield from (Row(f"{count} points: {name}", rate, "M/s") for name, rate in rates.items())
         ratio = rates["`Forest`"] / rates["pyoperon 0.6.2, float32"]
         yield Row(f"{count} points: `Forest` against pyoperon", ratio, "x", *targets)
+    yield from against_gp_compile()

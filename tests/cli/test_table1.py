@@ -1,14 +1,12 @@
-import csv
-import os
 import shutil
-import signal
 
 import pytest
 from deap import gp
 
 from deap_coevo import ca, cli, problems, trees
 from deap_coevo.experiments import table1
-from tests.support.processes import ROOT, SCOOP, python, started, wait_until
+from tests.support.processes import ROOT, SCOOP, python
+from tests.support.results import finished, rows
 
 SCRIPT = ROOT / "examples/table1.py"
 SMALL = (
@@ -20,15 +18,6 @@ SMALL = (
     "spatial-coevolution",
     "nonspatial-sharing",
 )
-
-
-def rows(folder):
-    with (folder / "runs.csv").open() as file:
-        return [row | {"seconds": None} for row in csv.DictReader(file)]
-
-
-def finished(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("runs/*.json")}
 
 
 @pytest.fixture(scope="module")
@@ -57,29 +46,9 @@ def test_the_csv_holds_champions_that_earn_their_scores(serial):
 
 
 @pytest.mark.parametrize("launcher", [(), SCOOP], ids=["pool", "scoop"])
-def test_workers_and_a_kill_change_nothing(serial, launcher, tmp_path):
-    command = (*launcher, SCRIPT, *SMALL, "--workers", "2", "--out", tmp_path)
-    with started(*command) as process:
-        wait_until(lambda: finished(tmp_path), process)
-    survivors = finished(tmp_path)
-    assert len(survivors) < 8
-    output = python(*command)
-    assert "Done." in output
-    assert "Traceback" not in output
-    assert finished(tmp_path).items() >= survivors.items()
+def test_workers_change_nothing(serial, launcher, tmp_path):
+    assert "Done." in python(*launcher, SCRIPT, *SMALL, "--workers", "2", "--out", tmp_path)
     assert rows(tmp_path) == rows(serial)
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_no_pool_worker_outlives_the_command(ending, tmp_path):
-    with started(
-        SCRIPT, "--task", "ca", "--generations", "10000000", "--workers", "2", "--out", tmp_path
-    ) as process:
-        wait_until(lambda: len(list(tmp_path.glob("work/ca-*.lock"))) == 2, process)
-        os.kill(process.pid, ending)
-        output, _ = process.communicate(timeout=60)  # Ends only once every worker has let go of it.
-    assert ending == signal.SIGKILL or "run the same command again" in output
-    assert finished(tmp_path) == {}
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,8 @@ POINTS = np.random.default_rng(0).normal(size=(50, 3))
 SMALL_CA = {"cells": 29, "score_ics": 50}
 
 
-def self_play_toolbox():
-    toolbox, _ = toys.toolboxes()
-    toolbox.register("evaluate", toys.lead)
-    toolbox.register("difficulty", sum)
+def one_toolbox():
+    toolbox = toys.game_toolbox()
     return ToolboxProblem(toolbox, toolbox, 0.4, 0.3)
 
 
@@ -35,7 +33,7 @@ GAMES = {
     "intransitive": lambda: problems.NumbersGame("intransitive"),
     "compare-on-one": lambda: problems.NumbersGame("compare-on-one"),
     "counting-ones": lambda: problems.CountingOnes(bits=20, rate=0.3),
-    "one-toolbox": self_play_toolbox,
+    "one-toolbox": one_toolbox,
 }
 
 

@@ -10,7 +10,7 @@ from deap_coevo.experiments.runner import Trial, claim, run_trials
 def run(folder, work, seeds=range(3), settings=None, experiment=None):
     trials = [Trial("cell", seed, settings or {"rate": 1}, work, generations=1) for seed in seeds]
     with claim(folder) as store:
-        return run_trials(store, experiment or {"name": "toy"}, trials, 1, warm_up=list)
+        return run_trials(store, experiment or {"name": "toy"}, trials, 1)
 
 
 def square(seed, checkpoint):

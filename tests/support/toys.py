@@ -56,6 +56,13 @@ def toolboxes(kind="list"):
     return htoolbox, ptoolbox
 
 
+def game_toolbox():
+    toolbox, _ = toolboxes()
+    toolbox.register("evaluate", lead)
+    toolbox.register("difficulty", sum)
+    return toolbox
+
+
 def grids(htoolbox, ptoolbox, shape=(5, 5)):
     size = int(np.prod(shape))
     return [coevo.Grid(toolbox.population(n=size), shape) for toolbox in (htoolbox, ptoolbox)]

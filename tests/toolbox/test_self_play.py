@@ -7,8 +7,7 @@ from tests.support import toys
 
 
 def play(grid=True, ngen=20, **options):
-    toolbox, _ = toys.toolboxes()
-    toolbox.register("evaluate", toys.lead)
+    toolbox = toys.game_toolbox()
     players = [toys.creator.ToyList([0] * toys.BITS) for _ in range(25)]
     players = coevo.Grid(players, (5, 5)) if grid else players
     returned, logbook = coevo.eaSelfPlay(players, toolbox, 0.4, 0.3, ngen, seed=1, **options)

@@ -1,0 +1,50 @@
+"""Seconds before any work is done."""
+
+import tempfile
+import time
+
+from tests.support.processes import python
+
+from .measure import Row, seconds
+
+COMMAND = "import sys; from deap_coevo import cli; cli.main(sys.argv[1:])"
+FIRST_RUN = (
+    "-c",
+    COMMAND,
+    "table1",
+    "--generations",
+    2,
+    "--runs",
+    1,
+    "--methods",
+    "spatial-coevolution",
+)
+
+
+def wall(*arguments):
+    return seconds(lambda: python(*arguments), 7, time.perf_counter)
+
+
+def rows():
+    base = wall("-c", "import numpy, deap.base, deap.creator, deap.gp, deap.tools")
+    yield Row(
+        "`import deap_coevo`, beyond numpy and DEAP",
+        wall("-c", "import deap_coevo") - base,
+        "s",
+        0.3,
+    )
+    yield Row(
+        "`deap-coevo --help`, beyond numpy and DEAP", wall("-c", COMMAND, "--help") - base, "s", 0.3
+    )
+    for workers in (1, 2):
+        times = []
+        with tempfile.TemporaryDirectory() as cache:
+            for out in ("cold", "warm"):
+                start = time.perf_counter()
+                python(
+                    *FIRST_RUN, "--workers", workers, "--out", out, cwd=cache, NUMBA_CACHE_DIR=cache
+                )
+                times.append(time.perf_counter() - start)
+        yield Row(
+            f"Compiling for a first Table 1, on {workers} worker(s)", times[0] - times[1], "s", 30
+        )
