@@ -56,9 +56,8 @@ def read(problem: Any, method: Any, reading: str) -> tuple[Any, Method]:
             method = selecting(method, ByRank(pressure=1))
         case "stable-ties":
             method = selecting(method, ties_to_the_first)
-        case (
-            "with-replacement"
-        ):  # Drawing a share p with replacement reaches 1 - e^-p of the sites.
+        case "with-replacement":
+            # Drawing a share p with replacement reaches 1 - e^-p of the sites.
             rates = ("cxpb", "mutpb", "parasite_mutpb")
             problem = replace(
                 problem, **{rate: -math.expm1(-getattr(problem, rate)) for rate in rates}
@@ -114,9 +113,6 @@ if __name__ == "__main__":
     if not grid:
         parser.error(f"none of these readings applies to {options.task}")
     work = partial(trial, generations=options.generations)
-    print(
-        sweep(
-            work, grid, range(101, 101 + options.runs), options.out, workers=options.workers
-        ).table("success")
-    )
+    runs = sweep(work, grid, range(101, 101 + options.runs), options.out, workers=options.workers)
+    print(runs.table("success"))
     print(f"Done. The runs are in {options.out}")

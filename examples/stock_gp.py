@@ -15,9 +15,8 @@ def error(tree: gp.PrimitiveTree, *cases: list[int]) -> float:
     """Return the tree's mean error. A case is two indices into a 26 x 26 lattice."""
     function = gp.compile(tree, pset)
     points = [(-5 + 0.4 * i, -5 + 0.4 * j) for i, j in cases]
-    return sum(abs(function(x, y) - 1 / (1 + x**-4) - 1 / (1 + y**-4)) for x, y in points) / len(
-        points
-    )
+    errors = [abs(function(x, y) - 1 / (1 + x**-4) - 1 / (1 + y**-4)) for x, y in points]
+    return sum(errors) / len(errors)
 
 
 creator.create("FitnessMin", base.Fitness, weights=(-1.0,))

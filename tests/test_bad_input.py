@@ -94,7 +94,7 @@ CALLS = [
         call(getattr(methods, name.replace("-", "_")))
         for name in methods.NAMES + methods.SELF_PLAY_NAMES
     ),
-    call(methods.named, name="spatial-sharing", shape=4),
+    call(methods.named, name="spatial-sharing", shape=4, shared_cases=3),
     call(methods.is_spatial, name="pareto"),
     call(methods.with_archive, method=methods.pareto(), parasites=2, hosts=2),
     *(call(each, task="ca", shape=4) for each in (presets.mitchell, presets.recommended)),

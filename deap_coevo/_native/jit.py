@@ -56,10 +56,10 @@ def _in_turn(lock: Path, compile_or_load: Callable[[Any], Any], signature: Any) 
         return compile_or_load(signature)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, boundscheck: bool = False) -> Function:
     """Compile a helper into the kernels that call it."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, njit(forceinline=True, **options)(function))
+    return cast(Function, njit(forceinline=True, boundscheck=boundscheck, **options)(function))
 
 
 @intrinsic

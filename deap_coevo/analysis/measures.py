@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..core import checks
 from ..core.arena import Cohort, games_fit
-from ..core.arrays import FloatArray, Genomes, IntArray, Losses
+from ..core.arrays import FloatArray, Genomes, IntArray, Losses, representatives
 from ..core.estimate import Estimate
 from ..core.seeding import Stream, stream
 from ..core.selection import best_first
@@ -79,14 +79,12 @@ def diversity(frames: Sequence[Frame], probes: int = 100) -> Series:
 
     def measure(frame: Frame) -> dict[str, float]:
         genotypes = frame.hosts.species.labels(frame.hosts.genomes)
-        _, first, copies = np.unique(genotypes, return_index=True, return_inverse=True)
+        first, kind_of = representatives(genotypes)
         hosts = _expressed(frame.hosts, first, rng)
         losses = np.hstack([_play(frame, hosts, panel, rng) for panel in panels]) + 0.0
         return {
             "host_genotypes": _effective_number(genotypes),
-            "host_behaviors": _effective_number(
-                checks.labels("losses", map(bytes, losses))[copies]
-            ),
+            "host_behaviors": _effective_number(representatives(losses)[1][kind_of]),
             "parasite_genotypes": _effective_number(
                 frame.parasites.species.labels(frame.parasites.genomes)
             ),
@@ -135,10 +133,8 @@ def ciao(frames: Sequence[Frame], elite: int = 10) -> Ciao:
     Current individuals against ancestral opponents: steady progress shows as a smooth
     slope, and cycling as bands along the diagonal.
     """
-    rng, elite = (
-        stream(require_frames(frames)[0].seed, Stream.ANALYSIS),
-        checks.size("elite", elite),
-    )
+    rng = stream(require_frames(frames)[0].seed, Stream.ANALYSIS)
+    elite = checks.size("elite", elite)
 
     def fittest(cohort: Cohort) -> Genomes:
         return _expressed(cohort, best_first(cohort.fitness, rng)[:elite], rng)

@@ -114,7 +114,7 @@ class Recorder(Recording):
     ) -> None:
         if not megabytes > 0:
             raise ValueError(f"megabytes must be above 0, got {megabytes}")
-        shape = getattr(getattr(run.method.hosts.breeding, "neighborhoods", None), "shape", None)
+        shape = getattr(run.method.hosts.space, "shape", None)
         header = {
             "kind": KIND,
             "format": FORMAT,

@@ -2,33 +2,30 @@
 
 import numpy as np
 
+from .._native.hashing import empty_buckets, first_bucket, mixed, next_bucket
 from .._native.jit import inlined, kernel
 from .._native.simd import equal_lanes, load
 from ..core.arrays import ByteArray, IntArray
 
-_SCRAMBLE = 0x2545F4914F6CDD1D
 _LANES = 32
 
 
 @inlined
 def _first_copies(keys: IntArray) -> IntArray:
     """Return, for each row, the index of the first row that equals it."""
-    bits = 1
-    while 1 << bits < 4 * len(keys):
-        bits += 1
-    buckets, firsts = np.full(1 << bits, -1, np.intp), np.empty(len(keys), np.intp)
+    buckets, firsts = empty_buckets(2 * len(keys)), np.empty(len(keys), np.intp)
     for row in range(len(keys)):
-        mixed = 0
+        digest = 0
         for word in range(keys.shape[1]):
-            mixed = (mixed + (mixed >> 29) + keys[row, word]) * _SCRAMBLE
-        bucket = np.intp(np.uint64(mixed) >> np.uint64(64 - bits))
+            digest = mixed(digest, keys[row, word])
+        bucket = first_bucket(buckets, digest)
         while buckets[bucket] >= 0:
             difference = 0
             for word in range(keys.shape[1]):
                 difference |= keys[row, word] ^ keys[buckets[bucket], word]
             if not difference:
                 break
-            bucket = (bucket + 1) & (len(buckets) - 1)
+            bucket = next_bucket(buckets, bucket)
         if buckets[bucket] < 0:
             buckets[bucket] = row
         firsts[row] = buckets[bucket]

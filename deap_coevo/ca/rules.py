@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import checks
-from ..core.arrays import ByteArray, IntArray
+from ..core.arrays import ByteArray, IntArray, representatives
 from .published import NAMED
 
 RuleLike = str | ArrayLike
@@ -81,12 +81,10 @@ def widen(tables: ByteArray) -> ByteArray:
     return tables.take((np.arange(128) >> margin) % tables.shape[-1], axis=-1) if margin else tables
 
 
-def distinct(tables: ByteArray) -> tuple[ByteArray, IntArray]:
+def distinct(tables: ByteArray) -> tuple[ByteArray, IntArray, representatives]:
     """Return the different rows of `tables`, and which of them each row is."""
-    packed = np.packbits(np.ascontiguousarray(tables), axis=1)
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
-    return tables[first], copies
+    first, kind_of = representatives(np.packbits(tables, axis=1))
+    return tables[first], kind_of
 
 
 def _parse_text(text: str, radius: int) -> ByteArray:

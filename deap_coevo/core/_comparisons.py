@@ -78,11 +78,11 @@ def fronts(losses: FloatArray) -> IntArray:
 
 
 @kernel
-def distinctions(losses: FloatArray, copies: IntArray, unit: int) -> IntArray:
-    """Split a `unit` for each ordered pair of hosts among the cases that favor the first."""
+def distinctions(losses: FloatArray, copies: IntArray, unit: int, firsts: IntArray) -> IntArray:
+    """Split a `unit` for each of `firsts` and each other host among the cases that favor it."""
     credit = np.zeros(losses.shape[1], np.intp)
     shares = unit // np.maximum(np.arange(len(credit) + 1), 1)
-    for first in range(len(losses)):
+    for first in firsts:
         for second in range(len(losses)):
             favoring = 0
             for case in range(len(credit)):

@@ -30,3 +30,14 @@ def joined(first: Genomes, second: Genomes) -> Genomes:
     both: Genomes = first[sites % len(first)]
     both[sites[len(first) :]] = second
     return both
+
+
+def representatives(keys: NDArray[Any]) -> tuple[IntArray, IntArray]:
+    """Return the first index of each distinct key, in order of the keys, and which each one is.
+
+    The rows of a table are compared as bytes.
+    """
+    if keys.ndim == 2:
+        keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel()
+    _, first, kind_of = np.unique(keys, return_index=True, return_inverse=True)
+    return first, kind_of

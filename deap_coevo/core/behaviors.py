@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import FloatArray, IntArray, Losses
+from .arrays import FloatArray, IntArray, Losses, representatives
 from .contracts import Outcomes, UnsupportedError
 
 
@@ -22,10 +22,8 @@ def behaviors(losses: Losses) -> Behaviors:
     # In this form, the order of the bytes is the order of the numbers.
     bits = rows.view(np.int64)
     keys = (bits ^ (bits >> 63 | np.iinfo(np.int64).min)).astype(">i8")
-    _, first, row_of, copies = np.unique(
-        keys.view(f"V{8 * rows.shape[1]}").ravel(), True, True, True
-    )
-    return Behaviors(rows[first], row_of, copies)
+    first, row_of = representatives(keys)
+    return Behaviors(rows[first], row_of, np.bincount(row_of))
 
 
 def comparable(losses: Losses) -> FloatArray:

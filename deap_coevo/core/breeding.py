@@ -1,5 +1,6 @@
 """Who breeds. A breeding part writes a plan by site, and `breed` carries it out."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any
@@ -156,7 +157,7 @@ class Truncation(Breeding):
 
 @dataclass(frozen=True)
 class Lineages(Breeding):
-    """Sites are paired as parent and child, and the child takes over only if it is fitter.
+    """Sites are paired as parent and child, and the child takes over unless it is less fit.
 
     So no lineage is ever lost to another. De Jong and Pollack (2004) breed their tests so.
     """
@@ -174,7 +175,7 @@ class Lineages(Breeding):
     def plan(self, arena: Arena, cohort: Cohort) -> Brood:
         sites = np.arange(self.size)
         elders, children = sites & ~1, np.minimum(sites | 1, self.size - 1)
-        heirs = np.where(cohort.fitness[children] > cohort.fitness[elders], children, elders)
+        heirs = np.where(cohort.fitness[children] >= cohort.fitness[elders], children, elders)
         return Brood(
             heirs, arena.rng.permutation(heirs), sites != elders, np.zeros(self.size, bool)
         )
@@ -203,7 +204,13 @@ class _Unchanging(Breeding):
 
 
 class DrawOnce(_Unchanging, Redraw):
-    """No evolution: the first generation is drawn as cases are, and stays."""
+    """No evolution: `size` cases are drawn once. If there are no more than that, all are taken."""
+
+    def start(self, species: Species[G], rng: Generator) -> G:
+        with contextlib.suppress(UnsupportedError):
+            if len(everything := species.everything()) <= self.size:
+                return everything
+        return super().start(species, rng)
 
 
 @dataclass(frozen=True)
@@ -215,11 +222,13 @@ class AllCases(_Unchanging):
 
 
 @dataclass(frozen=True)
-class Idle(_Unchanging):
-    """One individual that never changes, for the side that self-play does without."""
+class Fixed(_Unchanging):
+    """No evolution: the first generation stays. In self-play it is one idle parasite."""
+
+    size: int = 1
 
     def start(self, species: Species[G], rng: Generator) -> G:
-        return species.create(1, rng)
+        return species.create(self.size, rng)
 
 
 def refuse_selector(species: Species[Any]) -> None:

@@ -15,6 +15,15 @@ class Dataset(NamedTuple):
     targets: FloatArray
     labels: list[Any] | None
 
+    def check_arguments(self, names: list[str]) -> None:
+        """Refuse a primitive set's arguments that do not stand for the columns, in order."""
+        if len(names) != self.points.shape[1]:
+            raise ValueError(
+                f"pset has {len(names)} arguments, but X has {self.points.shape[1]} columns"
+            )
+        if self.labels not in (None, names) and set(self.labels or ()) == set(names):
+            raise ValueError(f"X has pset's arguments in another order; pass X[{names}]")
+
 
 def dataset(X: Any, y: Any) -> Dataset:
     """Accept a row of finite numbers in `X` for each finite number in `y`."""

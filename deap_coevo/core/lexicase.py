@@ -56,6 +56,8 @@ class LocalLexicase:
     def __call__(self, arena: Arena, cohort: Cohort, table: IntArray) -> IntArray:
         games, hosts, pools = _host_games(arena, cohort), np.arange(len(cohort)), table
         if games.opponents is not None:
+            if self.epsilon == "auto":
+                raise UnsupportedError('epsilon="auto" needs all hosts to meet the same parasites')
             hosts, pools = table.ravel(), np.arange(table.size).reshape(table.shape)
             cases = np.repeat(games.opponents, table.shape[1], axis=0)
             games = arena.play(games.players[hosts], games.pool, cases)

@@ -7,6 +7,7 @@ from .breeding import Breeding
 from .contracts import Problem
 from .fitness import FitnessFunction
 from .pairing import HostPairing, ParasitePairing
+from .topology import Topology
 
 Pairing = TypeVar("Pairing")
 
@@ -18,6 +19,12 @@ class Side(Generic[Pairing]):
     pairing: Pairing
     fitness: FitnessFunction
     breeding: Breeding
+
+    @property
+    def space(self) -> Topology | None:
+        """The grid on which this side breeds, if it has one."""
+        space = getattr(self.breeding, "neighborhoods", None)
+        return space if isinstance(space, Topology) else None
 
 
 @dataclass(frozen=True)

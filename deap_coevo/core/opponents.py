@@ -58,6 +58,16 @@ class ArchivedParasites(_Archive[HostPairing]):
         return games if past is None else _extended(games, arena.play(arena.hosts, past, None))
 
 
+class ArchivedPeers(_Archive[HostPairing]):
+    """The same for self-play, where hosts meet the fittest hosts of past generations."""
+
+    def __call__(self, arena: Arena) -> Outcomes:
+        games, past = self.pairing(arena), self._sample(arena, "hosts")
+        if past is None:
+            return games
+        return _extended(games, arena.play(arena.hosts, arena.problem.as_parasites(past), None))
+
+
 class ArchivedHosts(_Archive[ParasitePairing]):
     """The same for parasites, which meet the fittest hosts of past generations."""
 

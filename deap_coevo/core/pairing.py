@@ -33,6 +33,16 @@ class Neighbors:
 
 
 @dataclass(frozen=True)
+class NeighborHosts:
+    """Each parasite meets the hosts of its neighborhood, in games of its own."""
+
+    topology: Topology
+
+    def __call__(self, arena: Arena, played: Outcomes) -> Outcomes:
+        return arena.challenge(arena.parasites, arena.hosts, self.topology.table)
+
+
+@dataclass(frozen=True)
 class Sample:
     """A pairing with a number of opponents."""
 
@@ -65,17 +75,21 @@ class SampledHosts(Sample):
 @needs("as_parasites")
 @dataclass(frozen=True)
 class Peers:
-    """Self-play: each host meets the other hosts of its neighborhood."""
+    """Self-play: each host meets the other hosts of its neighborhood, and never itself."""
 
     neighborhoods: Neighborhoods
 
     def __call__(self, arena: Arena) -> Outcomes:
-        others = np.ascontiguousarray(self.neighborhoods.draw(arena.rng)[:, 1:])
-        if len(others) != len(arena.hosts) or not others.size:
+        others = self.neighborhoods.draw(arena.rng)[:, 1:].copy()
+        if not 1 < len(others) == len(arena.hosts) or not others.size:
             raise ValueError(
                 f"self-play needs a site with neighbors for each of {len(arena.hosts)} hosts, "
                 f"got {len(others)} sites with {others.shape[1]} each"
             )
+        sites, places = np.nonzero(others == np.arange(len(others))[:, None])
+        others[sites, places] = (sites + arena.rng.integers(1, len(others), len(sites))) % len(
+            others
+        )
         return arena.play(arena.hosts, arena.problem.as_parasites(arena.hosts), others)
 
 

@@ -7,6 +7,8 @@ from .arrays import FloatArray
 from .behaviors import behaviors, common
 from .contracts import Outcomes
 
+_COMPARISONS_A_CALL = 10**9  # Ctrl-C waits for a kernel call.
+
 
 def dominance(arena: Arena, hosts: Outcomes) -> FloatArray:
     """The hosts that no other dominates get 0, those that only they dominate -1, and so on."""
@@ -23,4 +25,12 @@ def distinctions(arena: Arena, parasites: Outcomes) -> FloatArray:
     groups = behaviors(common("distinctions", parasites).T)
     # Whole multiples of a tiny unit add up exactly in any order, so equal parasites tie.
     unit = 1 << (62 - 2 * len(groups.row_of).bit_length())
-    return np.asarray(_comparisons.distinctions(groups.losses, groups.copies, unit) / unit)
+    rows, calls = (
+        len(groups.losses),
+        1 + len(groups.losses) * groups.losses.size // _COMPARISONS_A_CALL,
+    )
+    credit = sum(
+        _comparisons.distinctions(groups.losses, groups.copies, unit, some)
+        for some in np.array_split(np.arange(rows), calls)
+    )
+    return np.asarray(credit / unit)

@@ -1,5 +1,7 @@
 """Settings, each as a problem and a method: `Run(*preset, seed=1)`."""
 
+from typing import Any
+
 from ..core import checks
 from ..core.contracts import Problem
 from ..core.method import Method
@@ -9,7 +11,7 @@ from ..problems import DensityClassification, FunctionInduction, SortingNetworks
 
 TASKS = ("induction", "ca")
 """Mitchell's tasks."""
-PROBLEMS: dict[str, type[Problem]] = {
+PROBLEMS: dict[str, type[Any]] = {
     "induction": FunctionInduction,
     "ca": DensityClassification,
     "sorting": SortingNetworks,
@@ -35,16 +37,12 @@ def mitchell(
 
     `shape` replaces the chapter's grid, and sets the size of a non-spatial population.
     """
-    task, name = (
-        checks.choice("task", task, TASKS),
-        checks.choice("method", method, methods.MITCHELL_NAMES),
-    )
+    task = checks.choice("task", task, TASKS)
+    name = checks.choice("method", method, methods.MITCHELL_NAMES)
     space = as_topology(SHAPES[task] if shape is None else shape)
+    if task == "ca" and name == "nonspatial-evolution":
+        return DensityClassification(), methods.nonspatial_evolution(space.size, 100, common=True)
     if task == "ca":
-        if name == "nonspatial-evolution":
-            return DensityClassification(), methods.nonspatial_evolution(
-                space.size, 100, common=True
-            )
         return DensityClassification(), methods.named(name, space)
     if name == "spatial-sharing":
         return FunctionInduction(), methods.spatial_sharing(space, cases=None)
@@ -76,18 +74,20 @@ def recommended(task: str, shape: Shape | Topology | None = None) -> tuple[Probl
 
 def named(task: str, method: str, shape: Shape | Topology | None = None) -> tuple[Problem, Method]:
     """Return one of `PROBLEMS` with one of `methods.NAMES`, as near to a paper as can be."""
-    task, name = (
-        checks.choice("task", task, PROBLEMS),
-        checks.choice("method", method, methods.NAMES),
-    )
+    task = checks.choice("task", task, PROBLEMS)
+    name = checks.choice("method", method, methods.NAMES)
     if name == "recommended":
         return recommended(task, shape)
     if name in methods.MITCHELL_NAMES and task in TASKS:
         return mitchell(task, name, shape)
-    if name == "ideal-trainer":
-        rules, trainer = juille_pollack(400 if shape is None else as_topology(shape).size)
-        return rules if task == "ca" else PROBLEMS[task](cxpb=1.0), trainer  # type: ignore[call-arg]
-    return PROBLEMS[task](), methods.named(name, SHAPES[task] if shape is None else shape, 9)
+    if name not in ("ideal-trainer", "pareto"):
+        return PROBLEMS[task](), methods.named(name, SHAPES[task] if shape is None else shape)
+    size = 400 if shape is None else as_topology(shape).size  # All play against all.
+    if name == "pareto":
+        return PROBLEMS[task](), methods.pareto(size)
+    if task == "ca":
+        return juille_pollack(size)
+    return PROBLEMS[task](cxpb=1.0), methods.ideal_trainer(size)
 
 
 def generation_limit(task: str, method: str) -> int:

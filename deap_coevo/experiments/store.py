@@ -1,6 +1,7 @@
 """A folder of finished runs, one JSON file each. docs/formats.md lists their fields."""
 
 import csv
+import functools
 import io
 import json
 import platform
@@ -43,12 +44,7 @@ class Store:
 
     def write(self, name: str, **fields: object) -> None:
         """Save a finished run."""
-        versions = {library: metadata.version(library) for library in _LIBRARIES}
-        record = {
-            "format": FORMAT,
-            **fields,
-            "versions": versions | {"python": platform.python_version()},
-        }
+        record = {"format": FORMAT, **fields, "versions": _versions()}
         with atomic_write(self.path(name)) as file:
             file.write(json.dumps(record | {"checksum": _checksum(record)}).encode() + b"\n")
 
@@ -66,6 +62,12 @@ class Store:
         writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
         with atomic_write(self.folder / "runs.csv") as file:
             file.write(text.getvalue().encode())
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    versions = {library: metadata.version(library) for library in _LIBRARIES}
+    return versions | {"python": platform.python_version()}
 
 
 def _inert(value: Any) -> Any:

@@ -66,7 +66,8 @@ def has_perfect_host(generation: Generation) -> bool:
         errors = trees.errors(problem.points[cases], problem.targets[cases])
         return trees[np.flatnonzero(problem.solved(errors).all(axis=1))]
 
-    hopefuls = generation.hosts.genomes[np.flatnonzero(problem.solved(games.losses.max(axis=1)))]
+    sites = np.flatnonzero(problem.solved(games.losses[:, 0]))
+    hopefuls = generation.hosts.genomes[sites[problem.solved(games.losses[sites]).all(axis=1)]]
     # Where one host is perfect, most hopefuls are, so a few usually settle it.
     return any(
         len(solvers(solvers(hopefuls[some], _SCREENING_CASES), slice(None)))

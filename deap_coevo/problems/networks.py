@@ -61,7 +61,7 @@ class SortingNetworks(Problem):
 
     Attributes:
         wires: The length of an input, up to 16.
-        comparators: The size of the whole network, its prefix included.
+        comparators: The most in the whole network, its prefix included.
         prefix: The fixed first comparators: "hypercube", "none" or a list of pairs.
         mirrored: Whether each gene also stands for its mirror image, which halves the genome.
         cases: The inputs in one parasite, up to 64.

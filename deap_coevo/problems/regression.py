@@ -12,7 +12,7 @@ from deap import gp
 from numpy.random import Generator
 
 from ..core import checks
-from ..core.arrays import BoolArray, FloatArray, IntArray, Losses
+from ..core.arrays import BoolArray, FloatArray, IntArray, Losses, representatives
 from ..core.contracts import Problem, Species
 from ..core.data import Dataset, dataset, labels_of, table
 from ..trees import Forest, arithmetic_pset
@@ -71,16 +71,18 @@ class SymbolicRegression(Problem):
         checks.settle_probabilities(self, "cxpb", "mutpb", "parasite_mutpb")
         if self.targets.min() == self.targets.max():
             raise ValueError(f"y is {self.targets[0]} in every row, so there is nothing to fit")
-        if self.tolerance is None:
-            checks.settle(self, tolerance=_DEFAULT_TOLERANCE * self.targets.std())
-        checks.settle(self, tolerance=checks.amount("tolerance", self.tolerance))
+        if self.tolerance is not None:
+            checks.settle(self, tolerance=checks.amount("tolerance", self.tolerance))
         if self.pset is None:
             checks.settle(self, pset=arithmetic_pset(*_argument_names(self._data)))
         checks.settle(self, height=checks.whole("height", self.height, 1, 12))
         checks.settle(self, most_nodes=checks.whole("most_nodes", self.most_nodes))
-        arguments, columns = len(self.hosts.vocabulary.pset.arguments), self.points.shape[1]
-        if arguments != columns:
-            raise ValueError(f"pset has {arguments} arguments, but X has {columns} columns")
+        self._data.check_arguments(self.hosts.vocabulary.pset.arguments)
+
+    @cached_property
+    def _tolerance(self) -> float:
+        default = _DEFAULT_TOLERANCE * float(self.targets.std())
+        return default if self.tolerance is None else self.tolerance
 
     @cached_property
     def _data(self) -> Dataset:
@@ -119,12 +121,12 @@ class SymbolicRegression(Problem):
         return hosts.errors(self.points[rows], self.targets[rows], met)
 
     def solved(self, losses: Losses) -> BoolArray:
-        return np.less_equal(losses, self.tolerance)  # type: ignore[arg-type]
+        return np.asarray(losses <= self._tolerance)
 
     def score(self, hosts: Forest, rng: Generator) -> FloatArray:
         """Return R squared on all rows."""
-        _, first, copies = np.unique(self.hosts.labels(hosts), True, True)
-        errors = hosts[first].mean_errors(self.points, self.targets)[copies]
+        first, kind_of = representatives(self.hosts.labels(hosts))
+        errors = hosts[first].mean_errors(self.points, self.targets)[kind_of]
         with np.errstate(over="ignore"):
             return np.asarray(1 - errors / self.targets.var())
 

@@ -1,6 +1,7 @@
 """The generation loop, shaped like DEAP's `eaSimple`."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from deap import tools
 
 from ..core import checks
 from ..core.arena import Cohort
+from ..core.breeding import DrawOnce, Fixed
 from ..core.method import Method, Side
-from ..core.topology import Topology, ring
+from ..core.topology import ring
 from ..engine import methods
 from ..engine.run import Run
 from .grid import Grid, require_grid
@@ -117,6 +119,9 @@ def _method(
         is_spatial = methods.is_spatial(name)
         space = require_grid("hosts", hosts).topology if is_spatial else ring(len(hosts))
         method = methods.named(name, space, shared_cases=len(parasites))
+        if isinstance(method.parasites.breeding, DrawOnce):  # The given ones are the fixed cases.
+            given = replace(method.parasites, breeding=Fixed(len(parasites)))
+            method = replace(method, parasites=given)
     if isinstance(method, Method):  # Run refuses anything else.
         _check_space("hosts", hosts, method.hosts)
         _check_space("parasites", parasites, method.parasites)
@@ -124,10 +129,10 @@ def _method(
 
 
 def _check_space(name: str, population: list[Any], side: Side[Any]) -> None:
-    space = getattr(side.breeding, "neighborhoods", None)
+    space = side.space
     if (
         isinstance(population, Grid)
-        and isinstance(space, Topology)
+        and space is not None
         and not np.array_equal(space.table, population.topology.table)
     ):
         raise ValueError(

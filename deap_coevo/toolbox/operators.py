@@ -74,9 +74,8 @@ def selLocal(individuals: Grid, select: Callable[..., list[Any]], **arguments: A
     require_evaluated(grid)
     candidates = unshared(grid, deep_copy)
     for site, candidate in enumerate(candidates):
-        if any(
-            value != value for value in candidate.fitness.wvalues
-        ):  # NaN would win some comparisons.
+        # NaN would win some comparisons.
+        if any(value != value for value in candidate.fitness.wvalues):
             candidates[site] = deep_copy(candidate)
             candidates[site].fitness.wvalues = tuple(nan_last(np.array(candidate.fitness.wvalues)))
 

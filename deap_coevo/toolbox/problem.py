@@ -44,9 +44,10 @@ class ToolboxProblem(Problem):
         parasites: Sequence[Any] | None = None,
         blocks: int = 32,
     ) -> None:
-        self._hosts = ToolboxSpecies("htoolbox", htoolbox, cxpb, mutpb, hosts)
+        names = ("toolbox", "toolbox") if htoolbox is ptoolbox else ("htoolbox", "ptoolbox")
+        self._hosts = ToolboxSpecies(names[0], htoolbox, cxpb, mutpb, hosts)
         self._parasites = ToolboxSpecies(
-            "ptoolbox",
+            names[1],
             ptoolbox,
             checks.probability("parasite_cxpb", parasite_cxpb),
             checks.probability(
@@ -118,11 +119,11 @@ class ToolboxProblem(Problem):
     def describe_settings(self) -> Settings:
         """Return what a checkpoint must agree on: rates, and aliases with their arguments."""
         sides = {
-            species.name: {"cxpb": species.cxpb, "mutpb": species.mutpb, "direction": sign}
+            name: {"cxpb": species.cxpb, "mutpb": species.mutpb, "direction": sign}
             | {alias: getattr(species.toolbox, alias, None) for alias in _SETTINGS}
-            for species, sign in (
-                (self._hosts, self._host_sign),
-                (self._parasites, self._parasite_sign),
+            for name, species, sign in (
+                ("htoolbox", self._hosts, self._host_sign),
+                ("ptoolbox", self._parasites, self._parasite_sign),
             )
         }
         sides["htoolbox"]["evaluate"] = self._game.function

@@ -10,6 +10,7 @@ the number of rows.
 import numpy as np
 from numpy.typing import NDArray
 
+from .._native.hashing import empty_buckets, first_bucket, mixed, next_bucket
 from .._native.jit import inlined, kernel
 from ..core.arrays import FloatArray, IntArray
 from ._structure import Codes
@@ -18,7 +19,6 @@ from ._structure import Codes
 ADD, SUB, MUL, DIV, PASS, CONSTANT, ARGUMENT = range(7)
 Lines = NDArray[np.int32]
 Program = tuple[Lines, IntArray, IntArray, int]
-_SCRAMBLE = 0x2545F4914F6CDD1D
 
 
 @inlined
@@ -90,10 +90,7 @@ def sharing_subtrees(
     capacity = _most_lines(sizes, actions)
     lines = np.empty((capacity, 4), np.int32)
     ends, roots = np.empty_like(sizes), np.empty_like(sizes)
-    bits = 1
-    while 1 << bits < 2 * capacity:
-        bits += 1
-    buckets = np.full(1 << bits, -1, np.int32)
+    buckets = empty_buckets(capacity)
     keys = np.empty((capacity, 3), np.int64)
     uses = np.zeros(arguments + capacity, np.intp)
     constants = values.view(np.int64)
@@ -120,21 +117,17 @@ def sharing_subtrees(
             top -= arity - 1
             left_key = constants[start + ~left] if left < 0 else left
             right_key = constants[start + ~right] if right < 0 else right
-            mixed = ((left_key * _SCRAMBLE >> 7) + right_key + (kind << 40)) * _SCRAMBLE
-            bucket = np.intp(np.uint64(mixed) >> np.uint64(64 - bits))
+            key = kind, left_key, right_key
+            bucket = first_bucket(buckets, mixed(mixed(mixed(0, left_key), right_key), kind))
             while True:
                 line = buckets[bucket]
-                if line < 0 or (keys[line, 0], keys[line, 1], keys[line, 2]) == (
-                    kind,
-                    left_key,
-                    right_key,
-                ):
+                if line < 0 or (keys[line, 0], keys[line, 1], keys[line, 2]) == key:
                     break
-                bucket = (bucket + 1) & (len(buckets) - 1)
+                bucket = next_bucket(buckets, bucket)
             if line < 0:
                 line = buckets[bucket] = count
                 count += 1
-                keys[line, 0], keys[line, 1], keys[line, 2] = kind, left_key, right_key
+                keys[line, 0], keys[line, 1], keys[line, 2] = key
                 lines[line, 0], lines[line, 1], lines[line, 2] = action, left, right
                 lines[line, 3] = arguments + top - 1
                 uses[max(left, 0)] += 1
@@ -142,10 +135,14 @@ def sharing_subtrees(
             stack[top - 1] = arguments + line
         ends[tree], roots[tree] = count, stack[0]
         uses[max(stack[0], 0)] += 1
+    rows = _deal_rows(lines[:count], roots, uses, arguments, arguments + deepest)
+    return lines, ends, roots, rows
 
-    # A result with one use stays on the stack, and one with more gets a row of its own.
-    rows = arguments + deepest
-    for line in range(count):
+
+@inlined
+def _deal_rows(lines: Lines, roots: IntArray, uses: IntArray, arguments: int, rows: int) -> int:
+    """Leave a result with one use on the stack, and give one with more a row of its own."""
+    for line in range(len(lines)):
         if uses[arguments + line] > 1:
             lines[line, 3] = rows
             rows += 1
@@ -155,4 +152,4 @@ def sharing_subtrees(
     for tree in range(len(roots)):
         if roots[tree] >= arguments:
             roots[tree] = lines[roots[tree] - arguments, 3]
-    return lines, ends, roots, rows
+    return rows

@@ -4,10 +4,29 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from .._native.hashing import empty_buckets, first_bucket, mixed, next_bucket
 from .._native.jit import kernel
 from ..core.arrays import FloatArray, IntArray
 
 Codes = NDArray[np.uint16]
+
+
+@kernel
+def positions(keys: IntArray, known: IntArray) -> Codes:
+    """Return the index of each key in `known`, or the length of that for a stranger."""
+    buckets = empty_buckets(16 * len(known))
+    for index in range(len(known)):
+        bucket = first_bucket(buckets, mixed(0, known[index]))
+        while buckets[bucket] >= 0:
+            bucket = next_bucket(buckets, bucket)
+        buckets[bucket] = index
+    found = np.empty(len(keys), np.uint16)
+    for index in range(len(keys)):
+        bucket = first_bucket(buckets, mixed(0, keys[index]))
+        while buckets[bucket] >= 0 and known[buckets[bucket]] != keys[index]:
+            bucket = next_bucket(buckets, bucket)
+        found[index] = buckets[bucket] if buckets[bucket] >= 0 else len(known)
+    return found
 
 
 @kernel

@@ -1,7 +1,9 @@
 """Compiles a user's primitive into a loop over rows of scratch space, for the kernel to call."""
 
+import dis
 import functools
 import inspect
+import math
 import numbers
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -22,23 +24,34 @@ _DIVISION = (
     'For a protected division, use pset.addPrimitive(deap_coevo.trees.protected_div, 2, name="{}")'
 )
 Function = Callable[..., Any]
+_HANDLER = dis.opmap["PUSH_EXC_INFO"]
+# Compiled, these would go through 64-bit integers.
+_WITHOUT_OVERFLOW: dict[Function, Function] = {
+    math.floor: np.floor,
+    math.ceil: np.ceil,
+    math.trunc: np.trunc,
+    int: np.trunc,
+    round: np.rint,
+}
 
 
 def compiled(name: str, function: Function, arity: int) -> Any:
     """Return a C callback that applies `function`, or say why there can be none."""
-    if inspect.isfunction(function) and function.__code__.co_exceptiontable:
+    if not arity:
+        raise _refusal(name, "it takes no arguments; add its value as a terminal")
+    if inspect.isfunction(function) and _HANDLER in function.__code__.co_code[::2]:
         # Compiled arithmetic raises nothing, so the handler would silently never run.
         remedy = _DIVISION.format(name) if arity == 2 else "Test the arguments with `if` instead"
         raise _refusal(name, f"it has a `try` or `with` block. {remedy}")
     try:
-        loop = _loop(function, arity, _frozen_values(function))
+        loop, is_random = _loop(function, arity, _frozen_values(function))
     except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
         raise _refusal(
             name,
             f"numba cannot compile it as a function from {arity} number(s) to one. Write it with "
             "`math`, `operator` and numpy's ufuncs, and put `@numba.njit` on any helper",
         ) from error
-    if "_random_state" in loop.inspect_llvm():
+    if is_random:
         raise _refusal(name, "it draws random numbers, which no seed would reach once compiled")
     return loop
 
@@ -67,12 +80,15 @@ def _fingerprint(value: Any) -> Hashable:
 
 
 @functools.lru_cache(maxsize=1024)
-def _loop(function: Function, arity: int, frozen_values: Hashable) -> Any:
-    callee = inlined(function) if inspect.isfunction(function) else function
+def _loop(function: Function, arity: int, frozen_values: Hashable) -> tuple[Any, bool]:
+    callee = _WITHOUT_OVERFLOW.get(function, function)
+    if inspect.isfunction(callee):
+        callee = inlined(callee, boundscheck=True)
     try:
-        return _loop_over(callee, arity, _real)
+        loop = _loop_over(callee, arity, _real)
     except NumbaError:  # Such as operator.and_, which takes no floats.
-        return _loop_over(callee, arity, _whole)
+        loop = _loop_over(callee, arity, _whole)
+    return loop, "_random_state" in loop.inspect_llvm()
 
 
 def _loop_over(function: Function, arity: int, convert: Function) -> Any:

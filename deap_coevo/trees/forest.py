@@ -27,14 +27,17 @@ class Forest:
     never change.
     """
 
-    def __init__(self, individuals: Iterable[gp.PrimitiveTree], pset: gp.PrimitiveSetTyped) -> None:
+    def __init__(
+        self, individuals: Iterable[gp.PrimitiveTree], pset: gp.PrimitiveSetTyped | Vocabulary
+    ) -> None:
         trees = list(individuals)
         for index, tree in enumerate(trees):
             if not isinstance(tree, list):
                 raise TypeError(f"individuals[{index}] must be a PrimitiveTree, got {tree!r}")
-        vocabulary = Vocabulary(pset)
-        codes, values = vocabulary.encode(list(itertools.chain.from_iterable(trees)))
-        self._hold(vocabulary, codes, values, np.fromiter(map(len, trees), np.intp, len(trees)))
+        vocabulary = pset if isinstance(pset, Vocabulary) else Vocabulary(pset)
+        sizes = np.fromiter(map(len, trees), np.intp, len(trees))
+        nodes = np.fromiter(itertools.chain.from_iterable(trees), object, sizes.sum())
+        self._hold(vocabulary, *vocabulary.encode(nodes), sizes)
         self.check()
 
     @classmethod
@@ -93,11 +96,8 @@ class Forest:
     def __setitem__(self, sites: IntArray, trees: "Forest") -> None:
         if not isinstance(trees, Forest) or trees.vocabulary.kinds != self.vocabulary.kinds:
             raise TypeError("only a Forest over the same primitive set can replace trees")
-        kept, added, added_starts = (
-            self.sizes.copy(),
-            np.zeros_like(self.sizes),
-            np.zeros_like(self.sizes),
-        )
+        kept = self.sizes.copy()
+        added, added_starts = np.zeros((2, len(self)), np.intp)
         kept[sites], added[sites], added_starts[sites] = 0, trees.sizes, trees.starts
         joined = join((self, self.starts, kept), (trees, added_starts, added))
         self._hold(self.vocabulary, joined.codes, joined.values, joined.sizes, joined.starts)

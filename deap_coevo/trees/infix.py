@@ -28,10 +28,8 @@ def formula(tree: gp.PrimitiveTree, pset: gp.PrimitiveSetTyped, digits: int = 3)
     stack: list[_Term] = []
     kinds = forest.vocabulary
     for index, code in reversed(list(enumerate(forest.codes.tolist()))):
-        action, operands = (
-            int(kinds.actions[code]),
-            [stack.pop() for _ in range(kinds.arities[code])],
-        )
+        action = int(kinds.actions[code])
+        operands = [stack.pop() for _ in range(kinds.arities[code])]
         if action >= ARGUMENT:
             stack.append(_Term(pset.arguments[action - ARGUMENT], _ATOM, False))
         elif all(operand.is_constant for operand in operands):

@@ -107,7 +107,7 @@ class Trees(Species[Forest]):
         return tree
 
     def genomes(self, individuals: Sequence[Any]) -> Forest:
-        return Forest(individuals, self.vocabulary.pset)
+        return Forest(individuals, self.vocabulary)
 
     def labels(self, genomes: Forest) -> IntArray:
         codes = genomes.codes

@@ -1,17 +1,17 @@
 """The kinds of node in a primitive set, numbered so that trees can be held in arrays."""
 
-import itertools
 import math
 import numbers
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from deap import gp
+from numpy.typing import NDArray
 
 from ..core import checks
 from ..core.arrays import FloatArray
+from . import _structure
 from ._programs import ADD, ARGUMENT, CONSTANT, DIV, MUL, SUB
 from ._structure import Codes
 from .compilation import compiled
@@ -27,6 +27,7 @@ _ACTIONS = (
     (np.multiply, MUL),
     (protected_div, DIV),
 )
+Objects = NDArray[np.object_]
 _MOST_KINDS = 60_000
 
 
@@ -49,7 +50,7 @@ class Vocabulary:
         self.functions = sum(isinstance(kind, gp.Primitive) for kind in self.kinds)
         self.literal = len(self.kinds)
         self._codes = {_label(kind): code for code, kind in enumerate(self.kinds)}
-        self._codes_by_id = {id(kind): code for code, kind in enumerate(self.kinds)}
+        self._ids = np.array(list(map(id, self.kinds)), np.intp)
         self._loops: list[Any] = []  # Their code lives only as long as they do.
         meanings = [*map(self._meaning, self.kinds), (CONSTANT, 0.0)]
         self.actions = np.array([action for action, _ in meanings], np.intp)
@@ -68,24 +69,23 @@ class Vocabulary:
             for name, kind in zip(names, self.kinds, strict=True)
         ]
 
-    def encode(self, nodes: Sequence[Any]) -> tuple[Codes, FloatArray]:
+    def encode(self, nodes: Objects) -> tuple[Codes, FloatArray]:
         """Return the code and the constant value of each node."""
         # Nearly every node is one of the set's own objects, or an instance of an ephemeral.
         codes = self._by_identity(nodes)
         values = self.values[codes]
         rest = np.flatnonzero(codes == self.literal)
-        codes[rest] = self._by_identity([type(nodes[at]) for at in rest.tolist()])
+        codes[rest] = self._by_identity(np.fromiter(map(type, nodes[rest]), object, len(rest)))
         constants, rest = rest[codes[rest] != self.literal], rest[codes[rest] == self.literal]
-        values[constants] = checks.numeric(
-            "ephemeral constants", [nodes[at].value for at in constants.tolist()]
-        )
+        drawn = [node.value for node in nodes[constants].tolist()]
+        values[constants] = checks.numeric("ephemeral constants", drawn)
         for at in rest.tolist():
             codes[at], values[at] = self._read(nodes[at])
         return codes, values
 
-    def _by_identity(self, things: Sequence[Any]) -> Codes:
-        codes = map(self._codes_by_id.get, map(id, things), itertools.repeat(self.literal))
-        return np.fromiter(codes, np.uint16, len(things))
+    def _by_identity(self, things: Objects) -> Codes:
+        # An array of objects holds their ids, which spares a Python call for each.
+        return _structure.positions(np.frombuffer(things.tobytes(), np.intp), self._ids)
 
     def decode(self, code: int, value: float) -> Any:
         """Return the DEAP node for a code and its value."""

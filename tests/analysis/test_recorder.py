@@ -5,7 +5,7 @@ import pytest
 
 from deap_coevo import Run, ToolboxProblem, analysis, methods, problems
 from tests.analysis.games import Race, record
-from tests.engine.test_run import PROBLEMS
+from tests.engine.test_contract import PROBLEMS
 from tests.support import toys
 from tests.support.processes import ROOT
 from tests.support.toys import state

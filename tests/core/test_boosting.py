@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from deap_coevo import Run, methods, problems
+from deap_coevo import Run, eaCoevolution, methods, problems
 from deap_coevo.core.boosting import reweighted
+from tests.support import toys
 
 
 def test_the_rounds_of_freund_and_schapires_toy_example():
@@ -34,3 +35,16 @@ def test_cases_stay_and_are_drawn_by_the_weights_of_the_last_round():
     assert weights.argmax() == 7
     assert third.parasites.genomes.tolist() == list(range(8))
     assert chisquare(np.bincount(third.hosts.outcomes.pool), 5000 * weights).pvalue > 0.001
+
+
+def test_a_small_problems_cases_are_all_taken():
+    first = next(Run(problems.FunctionInduction(), methods.boosting(10), seed=1))
+    assert len(np.unique(first.parasites.genomes, axis=0)) == len(first.parasites) == 676
+
+
+def test_the_parasites_given_to_eacoevolution_are_the_cases():
+    toolboxes = toys.toolboxes()
+    hosts, parasites = toys.grids(*toolboxes)
+    before = list(map(list, parasites))
+    eaCoevolution(hosts, parasites, *toolboxes, 0.4, 0.3, 12, verbose=False, method="boosting")
+    assert parasites == before

@@ -60,3 +60,13 @@ def test_a_full_archive_is_a_uniform_sample_of_the_past():
         ages += map(past.index, last.memory.parasites["archive"].tolist())
     assert len(ages) == 300
     assert chisquare(np.bincount(ages, minlength=6)).pvalue > 0.001
+
+
+def test_in_self_play_the_archive_holds_earlier_hosts():
+    *history, last = Run(GAME, methods.with_archive(methods.self_play(20), 3), 1).generations(4)
+    games = last.hosts.outcomes
+    assert games.losses.shape == (20, 8 + 3)
+    assert not (games.opponents == np.arange(20)[:, None]).any()
+    earlier = [host for generation in history for host in generation.hosts]
+    assert len(np.unique(games.pool[20:], axis=0)) == 3
+    assert all(member in earlier for member in games.pool[20:].tolist())

@@ -49,3 +49,10 @@ def test_it_advances_every_dimension_of_compare_on_one_where_mean_scores_do_not(
     for seed in range(3):
         assert weakest_dimension(methods.pareto(100), seed) > 0.4
         assert weakest_dimension(methods.nonspatial_coevolution(100, cases=20), seed) < -1
+
+
+def test_parasites_drift_while_they_make_no_distinction():
+    *_, last = Run(
+        problems.DensityClassification(cells=29, ic_flip=0.02), methods.pareto(20), 1
+    ).generations(100)
+    assert np.median(last.parasites.genomes.sum(axis=1)) > 5

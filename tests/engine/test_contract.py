@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from deap_coevo import Run, ToolboxProblem, UnsupportedError, methods, problems
+from deap_coevo import Run, ToolboxProblem, UnsupportedError, methods, problems, small_world
 from tests.support import toys
 from tests.support.toys import state
 
@@ -69,3 +69,14 @@ def test_a_run_repeats_resumes_and_ignores_watchers_or_is_refused(problem, metho
     resumed.load(tmp_path / "run")
     assert state(resumed.latest) == expected[2]
     assert states + [state(generation) for generation in resumed.generations(12)] == expected
+
+
+@pytest.mark.parametrize(
+    "method", [*filter(methods.is_spatial, methods.NAMES + methods.SELF_PLAY_NAMES)]
+)
+def test_a_spatial_method_takes_any_topology(method):
+    world = small_world((5, 5), 0.5, seed=1)
+    *_, last = Run(problems.NumbersGame(), methods.named(method, world), seed=1).generations(3)
+    assert all(
+        parent in near for parent, near in zip(last.broods[0].parents, world.table, strict=True)
+    )

@@ -1,3 +1,4 @@
+import dataclasses
 import math
 import operator
 import tracemalloc
@@ -97,6 +98,15 @@ def test_bad_data_is_named(points, targets, message):
 def test_a_set_with_other_arguments_is_refused():
     with pytest.raises(ValueError, match="1 arguments, but X has 2 columns"):
         problems.SymbolicRegression(X, Y, pset=trees.arithmetic_pset("x"))
+    with pytest.raises(ValueError, match=r"another order; pass X\[\['x', 'y'\]\]"):
+        problems.SymbolicRegression(
+            pd.DataFrame(X, columns=["y", "x"]), Y, pset=trees.arithmetic_pset("x", "y")
+        )
+
+
+def test_the_default_tolerance_follows_the_targets():
+    problem = dataclasses.replace(problems.SymbolicRegression(X, Y), y=1000 * Y)
+    assert problem.solved(Y.std() * np.array([99, 101])).tolist() == [True, False]
 
 
 def test_a_checkpoint_is_tied_to_the_data(tmp_path):

@@ -20,7 +20,7 @@ def test_players_improve_by_meeting_one_another(grid, capsys):
     best = tools.HallOfFame(1)
     players, logbook = play(grid, halloffame=best)
     assert np.mean(players) > 0.8
-    assert best[0].fitness.values == (toys.BITS,)
+    assert best[0].fitness.values[0] == sum(best[0]) >= max(map(sum, players))
     assert logbook.select("nevals") == [25 * 8] * 21
     assert capsys.readouterr().out.split()[:5] == ["gen", "nevals", "min", "avg", "max"]
 

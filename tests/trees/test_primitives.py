@@ -157,6 +157,18 @@ def test_where_python_would_raise_the_output_is_nan():
     assert same_bits(result, np.array([4, np.nan, 1]))
 
 
+def test_nothing_is_read_out_of_bounds_or_squeezed_into_an_integer():
+    table = np.array([5.0, 6.0])
+    pset = pset_of({"look_up": (lambda index: table[int(index)], 1), "floor": (math.floor, 1)})
+    assert same_bits(outputs("look_up(ARG0)", pset, [1, 2, 1e9]), np.array([6, np.nan, np.nan]))
+    assert outputs("floor(ARG0)", pset, [-1.5, 1e30]).tolist() == [-2, 1e30]
+
+
+def test_a_comprehension_is_not_taken_for_a_try_block():
+    pset = pset_of({"series": (lambda value: sum([value**power for power in range(3)]), 1)})
+    assert outputs("series(ARG0)", pset, [2]) == 7
+
+
 @pytest.mark.parametrize(
     ("function", "arity", "reason"),
     [

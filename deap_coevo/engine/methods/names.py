@@ -1,51 +1,57 @@
 """Every method by the name that commands and `eaCoevolution` take."""
 
+import inspect
 from collections.abc import Callable
+from typing import Any
 
 from ...core import checks
 from ...core.method import Method
 from ...core.topology import Shape, Topology, as_topology
 from . import ours, papers, standard
 
-Maker = Callable[[Topology, int], Method]
 
-_MITCHELL: dict[str, Maker] = {
-    "spatial-coevolution": lambda space, _: papers.spatial_coevolution(space),
-    "nonspatial-coevolution": lambda space, _: papers.nonspatial_coevolution(space.size),
-    "spatial-evolution": lambda space, _: papers.spatial_evolution(space),
-    "nonspatial-evolution": lambda space, _: papers.nonspatial_evolution(space.size),
-    "spatial-sharing": papers.spatial_sharing,
-    "nonspatial-sharing": lambda space, cases: papers.nonspatial_sharing(space.size, cases),
-}
-_TWO_SIDED: dict[str, Maker] = _MITCHELL | {
-    "ideal-trainer": lambda space, _: papers.ideal_trainer(space.size),
-    "shared-sampling": lambda space, _: standard.shared_sampling(space.size),
-    "opponent-archive": lambda space, _: standard.opponent_archive(space.size),
-    "reduced-virulence": lambda space, _: standard.reduced_virulence(space.size),
-    "spatial-reduced-virulence": lambda space, _: standard.spatial_reduced_virulence(space),
-    "pareto": lambda space, _: standard.pareto(space.size),
-    "lexicase": lambda space, cases: standard.lexicase(space.size, cases),
-    "epsilon-lexicase": lambda space, cases: standard.epsilon_lexicase(space.size, cases),
-    "spatial-lexicase": standard.spatial_lexicase,
-    "boosting": lambda space, _: standard.boosting(space.size),
-    "recommended": lambda space, _: ours.recommended(space),
-}
-_SELF_PLAY: dict[str, Maker] = {
-    "self-play": lambda space, _: standard.self_play(space.size),
-    "spatial-self-play": lambda space, _: standard.spatial_self_play(space),
-}
-_BY_NAME = _TWO_SIDED | _SELF_PLAY
+def _by_name(*makers: Callable[..., Method]) -> dict[str, Callable[..., Method]]:
+    return {maker.__name__.replace("_", "-"): maker for maker in makers}
+
+
+_MITCHELL = _by_name(
+    papers.spatial_coevolution,
+    papers.nonspatial_coevolution,
+    papers.spatial_evolution,
+    papers.nonspatial_evolution,
+    papers.spatial_sharing,
+    papers.nonspatial_sharing,
+)
+_TWO_SIDED = _MITCHELL | _by_name(
+    papers.ideal_trainer,
+    standard.shared_sampling,
+    standard.opponent_archive,
+    standard.reduced_virulence,
+    standard.spatial_reduced_virulence,
+    standard.pareto,
+    standard.lexicase,
+    standard.epsilon_lexicase,
+    standard.spatial_lexicase,
+    standard.boosting,
+    ours.recommended,
+)
+_SELF_PLAY = _by_name(standard.self_play, standard.spatial_self_play)
+_ALL = _TWO_SIDED | _SELF_PLAY
 MITCHELL_NAMES, NAMES, SELF_PLAY_NAMES = tuple(_MITCHELL), tuple(_TWO_SIDED), tuple(_SELF_PLAY)
 
 
-def named(name: str, shape: Shape | Topology = (20, 20), shared_cases: int = 100) -> Method:
+def named(name: str, shape: Shape | Topology = (20, 20), shared_cases: int | None = None) -> Method:
     """Return one of `NAMES` or `SELF_PLAY_NAMES`, with as many hosts as `shape` has sites.
 
-    Sharing and lexicase get `shared_cases` cases. All else is the method's default.
+    `shared_cases` replaces the number of cases in sharing and lexicase.
     """
-    return _BY_NAME[checks.choice("method", name, _BY_NAME)](as_topology(shape), shared_cases)
+    name, space = checks.choice("method", name, _ALL), as_topology(shape)
+    options: dict[str, Any] = {"shape": space} if is_spatial(name) else {"size": space.size}
+    if shared_cases is not None and name.endswith(("sharing", "lexicase")):
+        options["cases"] = shared_cases
+    return _ALL[name](**options)
 
 
 def is_spatial(name: str) -> bool:
     """Return whether a method's hosts live on a grid."""
-    return checks.choice("method", name, _BY_NAME).startswith(("spatial", "recommended"))
+    return "shape" in inspect.signature(_ALL[checks.choice("method", name, _ALL)]).parameters

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...core import boosting as boost
 from ...core import fitness, opponents, pairing
 from ...core import pareto as objectives
-from ...core.breeding import AllCases, DrawOnce, Idle, Lineages, Local, Truncation
+from ...core.breeding import AllCases, DrawOnce, Fixed, Lineages, Local, Truncation
 from ...core.lexicase import Epsilon, Lexicase, LocalLexicase
 from ...core.method import Method, Side
 from ...core.topology import Neighborhoods, Shape, Topology, WellMixed, as_topology
@@ -30,10 +32,19 @@ def opponent_archive(size: int = 400, cases: int = 5, archived: int = 4) -> Meth
 
 
 def with_archive(method: Method, parasites: int, hosts: int = 0) -> Method:
-    """Let a method's hosts also meet some archived `parasites`, and its parasites some `hosts`."""
+    """Let a method's hosts also meet some archived `parasites`, and its parasites some `hosts`.
+
+    In self-play, the hosts' archived opponents are earlier hosts.
+    """
     ours, theirs = method.hosts, method.parasites
+    is_self_play = isinstance(ours.pairing, pairing.Peers)
+    if is_self_play and hosts:
+        raise ValueError(
+            "self-play has no parasites to meet hosts; use with_archive(method, count)"
+        )
     if parasites:
-        ours = replace(ours, pairing=opponents.ArchivedParasites(ours.pairing, parasites))
+        archived = opponents.ArchivedPeers if is_self_play else opponents.ArchivedParasites
+        ours = replace(ours, pairing=archived(ours.pairing, parasites))
     if hosts:
         theirs = replace(theirs, pairing=opponents.ArchivedHosts(theirs.pairing, hosts))
     return Method(ours, theirs)
@@ -53,9 +64,12 @@ def spatial_reduced_virulence(
 ) -> Method:
     """Reduced virulence on a grid, where a parasite is judged by all the hosts around it."""
     space = as_topology(shape)
+    # Where some parasites have more visitors than others, each needs games of its own.
+    is_even = np.ptp(np.bincount(space.table.ravel())) == 0
+    judging = pairing.same_games if is_even else pairing.NeighborHosts(space)
     return Method(
         Side(pairing.Neighbors(space), fitness.mean_loss, Local(space)),
-        Side(pairing.same_games, fitness.ReducedVirulence(virulence), Local(space)),
+        Side(judging, fitness.ReducedVirulence(virulence), Local(space)),
     )
 
 
@@ -121,5 +135,5 @@ def spatial_self_play(shape: Shape | Topology = (20, 20)) -> Method:
 def _self_play(meeting: Neighborhoods, breeding: Neighborhoods) -> Method:
     return Method(
         Side(pairing.Peers(meeting), fitness.mean_loss, Local(breeding)),
-        Side(pairing.no_games, fitness.indifferent, Idle()),
+        Side(pairing.no_games, fitness.indifferent, Fixed()),
     )

@@ -6,8 +6,10 @@ from typing import Any
 from deap import gp
 from numpy.typing import ArrayLike
 
+from ..core import checks
 from ..core.data import dataset
 from .forest import Forest
+from .vocabulary import Vocabulary
 
 
 class MeanError:
@@ -19,8 +21,9 @@ class MeanError:
     def __init__(
         self, pset: gp.PrimitiveSetTyped, X: ArrayLike, y: ArrayLike, squared: bool = True
     ) -> None:
-        self._pset, self._data, self._squared = pset, dataset(X, y), squared
-        self._errors([])  # Refuses a primitive or a number of columns now, not in mid-run.
+        self._vocabulary, self._data = Vocabulary(pset), dataset(X, y)
+        self._squared = checks.flag("squared", squared)
+        self._data.check_arguments(pset.arguments)
 
     def __call__(self, individual: gp.PrimitiveTree) -> tuple[float]:
         return self._errors([individual])[0]
@@ -32,6 +35,6 @@ class MeanError:
         return list(map(function, *iterables))
 
     def _errors(self, individuals: Iterable[gp.PrimitiveTree]) -> list[tuple[float]]:
-        forest = Forest(individuals, self._pset)
+        forest = Forest(individuals, self._vocabulary)
         errors = forest.mean_errors(self._data.points, self._data.targets, self._squared)
         return [(error,) for error in errors.tolist()]
