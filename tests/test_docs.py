@@ -13,10 +13,14 @@ from tests.support.processes import ROOT, python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # .ci/run does the first, the next need a package index, and the last an idle machine.
-NOT_RUN = ("./run test", "pip install", "source .venv", "python -m tests.benchmarks")
+NOT_RUN = ("./run test", ".ci/run", "pip install", "source .venv", "python -m tests.benchmarks")
 # Later options win, so these shrink a command while all of its own are still parsed.
 SMALL = {
     "small_world|readings.py": "--runs 1 --generations 1",
+    "league.py": "--runs 1 --share 0.01 --tasks sorting --methods lexicase",
+    "rule_search": "--restarts 1 --steps 2",
+    "compare_rules": "--ics 10",
+    "sorting_network": "--runs 1 --comparators 100",
     "mitchell_figures": "--generations 1",
     r"table1\b": "--runs 1 --generations 2 --methods spatial-evolution",
     "ideal.trainer": "--runs 1 --generations 2 --size 10",
