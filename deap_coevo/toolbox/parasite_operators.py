@@ -44,7 +44,7 @@ def initExactDensity(container: Callable[..., Any], n: int, ones: int) -> Any:
 
 
 def evalVirulence(host: Any, parasite: Any, solves: Callable[[Any, Any], bool]) -> tuple[float]:
-    """Pay a bit-string parasite nothing if `solves(host, parasite)`, else |density - 1/2|.
+    """Pay a bit-string parasite nothing if `solves(host, parasite)`, else `|density - 1/2|`.
 
     Register it as `ptoolbox.evaluate`, so that parasites gain nothing by being impossible.
     """
