@@ -16,12 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOT_RUN = ("./run test", ".ci/run", "pip install", "source .venv", "python -m tests.benchmarks")
 # Later options win, so these shrink a command while all of its own are still parsed.
 SMALL = {
-    "small_world|readings.py": "--runs 1 --generations 1",
-    "league.py": "--runs 1 --share 0.01 --tasks sorting --methods lexicase",
+    "readings.py": "--runs 1 --generations 1 --readings stable-ties",
     "rule_search": "--restarts 1 --steps 2",
-    "compare_rules": "--ics 10",
-    "sorting_network": "--runs 1 --comparators 100",
-    "mitchell_figures": "--generations 1",
     r"table1\b": "--runs 1 --generations 2 --methods spatial-evolution",
     "ideal.trainer": "--runs 1 --generations 2 --size 10",
     "published.rules|deap-coevo rule": "--ics 100",
@@ -38,7 +34,8 @@ COMMANDS = {
     for page in PAGES
     for block in blocks(page, "sh")
     for line in block.splitlines()
-    if not line.startswith(NOT_RUN)
+    # test_examples and tests/cli run the scripts that are given no options.
+    if not line.startswith(NOT_RUN) and not re.fullmatch(r"python examples/\w+\.py", line)
 }
 
 

@@ -30,7 +30,7 @@ def started(problem, method, generations=10):
     return run
 
 
-def generation(make_problem, name, rows=10, columns=40):
+def generation(make_problem, name, rows, columns):
     return lambda k: partial(
         next, started(make_problem(), methods.named(name, (rows * k, columns), 9))
     )
@@ -70,7 +70,8 @@ def jobs(folder):
     ones, induction = problems.CountingOnes, problems.FunctionInduction
     for name in methods.NAMES + methods.SELF_PLAY_NAMES:
         make = ones if name in methods.SELF_PLAY_NAMES else induction
-        yield f"A generation of `{name}`, 400 hosts", generation(make, name)
+        columns = 10 if name in ("ideal-trainer", "pareto") else 40
+        yield f"A generation of `{name}`, {10 * columns} hosts", generation(make, name, 10, columns)
     for name, make in {
         "`DensityClassification`, radius 2, N = 99": partial(
             problems.DensityClassification, radius=2, cells=99
