@@ -81,7 +81,7 @@ def widen(tables: ByteArray) -> ByteArray:
     return tables.take((np.arange(128) >> margin) % tables.shape[-1], axis=-1) if margin else tables
 
 
-def distinct(tables: ByteArray) -> tuple[ByteArray, IntArray, representatives]:
+def distinct(tables: ByteArray) -> tuple[ByteArray, IntArray]:
     """Return the different rows of `tables`, and which of them each row is."""
     first, kind_of = representatives(np.packbits(tables, axis=1))
     return tables[first], kind_of

@@ -32,8 +32,11 @@ def dataset(X: Any, y: Any) -> Dataset:
         raise ValueError(f"y must be one column, got {targets.shape[1]}")
     if len(points) != len(targets):
         raise ValueError(f"X has {len(points):,} rows, but y has {len(targets):,}")
-    if _reordered(X, y):
-        raise ValueError("X and y have the same index in different orders; pass y.loc[X.index]")
+    if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
+        raise ValueError(
+            "X and y have different indexes, so their rows may not belong together; "
+            "pass y.loc[X.index], or y.to_numpy() to pair them by position"
+        )
     return Dataset(points, targets.ravel(), labels_of(X))
 
 
@@ -44,7 +47,7 @@ def table(name: str, values: Any) -> FloatArray:
     except ValueError as error:
         raise ValueError(f"{name} must have rows of equal length") from error
     if cells.ndim not in (1, 2) or not cells.size:
-        raise ValueError(f"{name} must have rows and columns of numbers, got shape {cells.shape}")
+        raise ValueError(f"{name} must be a column or a table of numbers, got {values!r:.60}")
     cells = cells.reshape(len(cells), -1)
     numbers, labels = np.empty(cells.shape), labels_of(values) or range(cells.shape[1])
     for index, label in enumerate(labels):
@@ -77,9 +80,3 @@ def _number(cell: Any) -> float:
         return float(cell)
     except (TypeError, ValueError, OverflowError):
         return np.nan
-
-
-def _reordered(X: Any, y: Any) -> bool:
-    if not (hasattr(X, "iloc") and hasattr(y, "iloc")):
-        return False
-    return not X.index.equals(y.index) and set(X.index) == set(y.index)

@@ -31,6 +31,10 @@ def axes_or_new(ax: Axes | None) -> Axes:
         from matplotlib import pyplot  # Only here, since it looks for a display.
 
         _, ax = pyplot.subplots(layout="constrained")
+    if not isinstance(ax, Axes):
+        raise TypeError(
+            f"ax must be an Axes, got a {type(ax).__name__}; give other options by name"
+        )
     return ax
 
 
@@ -58,6 +62,11 @@ def color_bar(ax: Axes, image: Any, label: str, **options: Any) -> None:
     ax.figure.colorbar(
         image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), label=literal(label), **options
     )
+
+
+def open_ends(below: object, above: object) -> str:
+    """Return a color bar's `extend`, for values that lie beyond its ends."""
+    return [["neither", "max"], ["min", "both"]][bool(below)][bool(above)]
 
 
 def literal(text: object) -> str:

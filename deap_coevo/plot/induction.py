@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .. import trees
 from ..problems import FunctionInduction
 from ..problems.induction import SIDE, cases_of
-from .canvas import COLORS, axes_or_new, color_bar, literal
+from .canvas import COLORS, axes_or_new, color_bar, literal, open_ends
 
 _PROBLEM = FunctionInduction()
 
@@ -24,7 +24,7 @@ def _heat_map(
     x, y, z = (each.reshape(SIDE, SIDE) for each in (*_PROBLEM.points.T, values))
     mesh = ax.pcolormesh(x, y, z, norm=norm, cmap=colors, shading="nearest")
     below, above = (z <= norm.vmin).any(), (z >= norm.vmax).any()
-    color_bar(ax, mesh, label, extend=[["neither", "max"], ["min", "both"]][int(below)][int(above)])
+    color_bar(ax, mesh, label, extend=open_ends(below, above))
     ax.set(xlabel="x", ylabel="y", aspect="equal")
     return ax
 
@@ -59,7 +59,12 @@ def formula(
     tree: gp.PrimitiveTree, ax: Axes | None = None, *, pset: gp.PrimitiveSetTyped | None = None
 ) -> Axes:
     """Write out `trees.formula`, by default over function induction's primitives."""
-    ax, text = axes_or_new(ax), trees.formula(tree, pset or _PROBLEM.pset)
+    ax = axes_or_new(ax)
+    try:
+        text = trees.formula(tree, pset or _PROBLEM.pset)
+    except ValueError as error:
+        error.add_note("Give the tree's own primitive set as pset=.")
+        raise
     size = 10
     characters = int(ax.get_window_extent().width / ax.figure.dpi * 72 / (0.62 * size))
     wrapped = textwrap.fill(text, max(characters, 10), break_on_hyphens=False)

@@ -9,17 +9,30 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .canvas import axes_or_new, color_bar
+from .canvas import axes_or_new, color_bar, open_ends
 
 
 def grid_map(values: ArrayLike, ax: Axes | None = None, *, label: str = "score") -> Axes:
     """Draw a value for each site, such as one of `analysis.score_maps`. A ring is one row."""
+    return _map(values, values, ax, label)
+
+
+def _map(values: ArrayLike, extent: ArrayLike, ax: Axes | None, label: str) -> Axes:
     sites = np.atleast_2d(np.asarray(values, float))
     if sites.ndim != 2:
         raise ValueError(f"a map needs a grid of one or two sides, got shape {sites.shape}")
     ax = axes_or_new(ax)
     image = ax.imshow(sites, aspect="equal" if len(sites) > 1 else "auto", interpolation="nearest")
-    color_bar(ax, image, label)
+    finite = np.ma.masked_invalid(np.asarray(extent, float)).compressed()
+    ends = "neither"
+    if len(finite):
+        # A few wild hosts would otherwise take the whole scale.
+        lower, upper = np.quantile(finite, [0.25, 0.75])
+        reach = 10 * (upper - lower) or np.inf
+        tame = finite[(lower - reach <= finite) & (finite <= upper + reach)]
+        image.set_clim(tame.min(), tame.max())
+        ends = open_ends(finite.min() < tame.min(), finite.max() > tame.max())
+    color_bar(ax, image, label, extend=ends)
     ax.set(xlabel="column", ylabel="row")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(5, integer=True))
@@ -30,15 +43,14 @@ def animation(
     maps: ArrayLike, generations: Sequence[int], ax: Axes | None = None, *, label: str = "score"
 ) -> FuncAnimation:
     """Animate `analysis.score_maps` on one color scale. Keep the result, and `save` it as a GIF."""
-    frames = np.ma.masked_invalid(np.asarray(maps, float))
+    frames = np.asarray(maps, float)
     if len(frames) != len(generations):
         raise ValueError(f"{len(frames)} maps need as many generations, got {len(generations)}")
-    axes = grid_map(frames[0], ax, label=label)
+    axes = _map(frames[0], frames, ax, label)
     image = axes.images[-1]
-    image.set_clim(frames.min(), frames.max())
 
     def show(index: int) -> tuple[Any, ...]:
-        image.set_data(np.ma.atleast_2d(frames[index]))
+        image.set_data(np.atleast_2d(frames[index]))
         return image, axes.set_title(f"generation {generations[index]}")
 
     figure: Any = axes.figure

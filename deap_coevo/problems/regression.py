@@ -141,7 +141,12 @@ class SymbolicRegression(Problem):
             if missing := [label for label in wanted if label not in given]:
                 raise ValueError(f"X lacks the column {missing[0]!r}")
             X = X[wanted]
-        return np.asarray(Forest([tree], self.pset).evaluate(table("X", X))[0])
+        points, columns = table("X", X), self.points.shape[1]
+        if points.shape[1] != columns:
+            raise ValueError(
+                f"X must be rows of {columns} columns, even for one row; got shape {np.shape(X)}"
+            )
+        return np.asarray(Forest([tree], self.pset).evaluate(points)[0])
 
     def describe_settings(self) -> dict[str, Any]:
         """Return what a checkpoint must agree on, with the data as the run sees them."""
@@ -153,11 +158,12 @@ class SymbolicRegression(Problem):
 def _argument_names(data: Dataset) -> list[str]:
     """Name the arguments after the columns, as far as `gp.compile` and `from_string` allow."""
     names, taken = [], set(arithmetic_pset().mapping)
-    for index, label in enumerate(data.labels or range(data.points.shape[1])):
-        name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", str(label))).strip("_")
+    labels = list(map(str, data.labels or range(data.points.shape[1])))
+    for index, label in enumerate(labels):
+        name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", label)).strip("_")
         if not name.isidentifier() or re.fullmatch(r"ARG\d+", name):
             name = f"x{name}" if name and f"x{name}".isidentifier() else f"x{index}"
-        while name in taken or keyword.iskeyword(name):
+        while name in taken or keyword.iskeyword(name) or (name != label and name in labels):
             name += "_"
         names.append(name)
         taken.add(name)

@@ -13,6 +13,7 @@ from ..core.breeding import DrawOnce, Fixed
 from ..core.method import Method, Side
 from ..core.topology import ring
 from ..engine import methods
+from ..engine.generation import Generation
 from ..engine.run import Run
 from .grid import Grid, require_grid
 from .logbooks import finish
@@ -70,8 +71,13 @@ def eaCoevolution(
     )
     run = Run(problem, _method(method, methods.NAMES, hosts, parasites), seed)
     sides = {"hosts": stats, "parasites": stats if parasite_stats is None else parasite_stats}
-    last, logbook = finish(run, ngen, sides, halloffame, verbose, checkpoint)
-    return _hand_back(hosts, last.hosts), _hand_back(parasites, last.parasites), logbook
+
+    def hand_back(last: Generation) -> None:
+        nonlocal hosts, parasites
+        hosts, parasites = _refilled(hosts, last.hosts), _refilled(parasites, last.parasites)
+
+    logbook = finish(run, ngen, sides, halloffame, verbose, checkpoint, hand_back)
+    return hosts, parasites, logbook
 
 
 def eaSelfPlay(
@@ -102,8 +108,13 @@ def eaSelfPlay(
         toolbox, toolbox, cxpb, mutpb, hosts=population, parasites=idle, blocks=blocks
     )
     run = Run(problem, _method(method, methods.SELF_PLAY_NAMES, population, idle), seed)
-    last, logbook = finish(run, ngen, {"hosts": stats}, halloffame, verbose, checkpoint)
-    return _hand_back(population, last.hosts), logbook
+
+    def hand_back(last: Generation) -> None:
+        population[:] = last.hosts[:]
+
+    return population, finish(
+        run, ngen, {"hosts": stats}, halloffame, verbose, checkpoint, hand_back
+    )
 
 
 def _require_list(name: str, population: object) -> None:
@@ -115,9 +126,15 @@ def _method(
     method: str | Method, names: tuple[str, ...], hosts: list[Any], parasites: list[Any]
 ) -> Method:
     if isinstance(method, str):
-        name = checks.choice("method", method, names)
-        is_spatial = methods.is_spatial(name)
-        space = require_grid("hosts", hosts).topology if is_spatial else ring(len(hosts))
+        name = checks.choice("method", method, methods.NAMES + methods.SELF_PLAY_NAMES)
+        if name not in names:
+            raise ValueError(
+                f"{name} is for {'eaCoevolution' if name in methods.NAMES else 'eaSelfPlay'}"
+            )
+        if methods.is_spatial(name):
+            space = require_grid("hosts", hosts, f" for the method {name}").topology
+        else:
+            space = ring(len(hosts))
         method = methods.named(name, space, shared_cases=len(parasites))
         if isinstance(method.parasites.breeding, DrawOnce):  # The given ones are the fixed cases.
             given = replace(method.parasites, breeding=Fixed(len(parasites)))
@@ -141,7 +158,7 @@ def _check_space(name: str, population: list[Any], side: Side[Any]) -> None:
         )
 
 
-def _hand_back(population: list[Any], cohort: Cohort) -> list[Any]:
+def _refilled(population: list[Any], cohort: Cohort) -> list[Any]:
     """Fresh parasites are all alike, so of too many, the first will do."""
     if len(cohort) < len(population):
         return cohort[:]

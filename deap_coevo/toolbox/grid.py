@@ -67,11 +67,11 @@ class Grid(list[Any]):
     __delitem__ = __iadd__ = __imul__ = _refuse_resizing
 
 
-def require_grid(name: str, population: object) -> Grid:
+def require_grid(name: str, population: object, purpose: str = "") -> Grid:
     """Refuse a population without a shape."""
     if not isinstance(population, Grid):
         raise TypeError(
-            f"{name} must be a Grid, got a {type(population).__name__}; "
+            f"{name} must be a Grid{purpose}, got a {type(population).__name__}; "
             f"use Grid({name}, shape=(rows, columns))"
         )
     return population

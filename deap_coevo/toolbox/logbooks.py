@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,12 @@ def finish(
     halloffame: Any,
     verbose: bool,
     checkpoint: str | os.PathLike[str] | None,
-) -> tuple[Generation, tools.Logbook]:
-    """Return generation `ngen` and the logbook, with a chapter for each side if `stats` has two."""
+    hand_back: Callable[[Generation], object],
+) -> tools.Logbook:
+    """Run to generation `ngen`. The logbook has a chapter for each side if `stats` has two.
+
+    `hand_back` gets the last whole generation, also after an error or Ctrl-C.
+    """
     if halloffame is not None:
         run.problem.check("score")
     remaining = run.generations(checks.whole("ngen", ngen, 0) + 1, checkpoint)
@@ -34,19 +38,22 @@ def finish(
     for record in records:
         _record(logbook, record)
     evaluations = run.latest.evaluations if run.latest else 0
-    for generation in remaining:
-        sides = {side: _summary(generation, side, each) for side, each in stats.items()}
-        spent = {"gen": generation.number, "nevals": generation.evaluations - evaluations}
-        records.append(spent | (sides if len(sides) > 1 else sides["hosts"]))
-        evaluations = generation.evaluations
-        _record(logbook, records[-1])
-        if halloffame is not None:
-            _induct(halloffame, generation)
-            run.log["halloffame"] = list(halloffame)
-        if verbose:
-            print(logbook.stream)
-    assert run.latest is not None
-    return run.latest, logbook
+    try:
+        for generation in remaining:
+            sides = {side: _summary(generation, side, each) for side, each in stats.items()}
+            spent = {"gen": generation.number, "nevals": generation.evaluations - evaluations}
+            records.append(spent | (sides if len(sides) > 1 else sides["hosts"]))
+            evaluations = generation.evaluations
+            _record(logbook, records[-1])
+            if halloffame is not None:
+                _induct(halloffame, generation)
+                run.log["halloffame"] = list(halloffame)
+            if verbose:
+                print(logbook.stream)
+    finally:
+        if run.latest is not None:
+            hand_back(run.latest)
+    return logbook
 
 
 def _restore(run: Run, checkpoint: object, halloffame: Any, stats: Mapping[str, Any]) -> None:

@@ -84,7 +84,8 @@ class ToolboxSpecies(Species[Individuals]):
             return self.draw(count, rng)
         if len(self._first) != count:
             raise ValueError(
-                f"the method needs {count} individuals for {self.name}, got {len(self._first)}"
+                f"the method needs {count} individuals for {self.name}, got {len(self._first)}; "
+                "a method by name takes as many parasites as hosts"
             )
         return as_array(forget_fitness(list(map(self.clone, self._first))))
 

@@ -46,6 +46,7 @@ class Trees(Species[Forest]):
     def draw(self, count: int, rng: Generator) -> Forest:
         """Grow trees with a function at the root, and any kind of node equally likely below."""
         kinds = self.vocabulary
+        kinds.check_current()
         checks.fits("nodes", count, self._largest_first, bytes_each=8)
         codes, sizes = _structure.grow(
             count, self.height, self._largest_first, kinds.functions, kinds.arities[:-1], rng

@@ -61,6 +61,14 @@ class Vocabulary:
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self.pset,)  # Identities do not survive copying.
 
+    def check_current(self) -> None:
+        """Refuse a set that has grown since, whose new nodes would silently go unused."""
+        if len(self.pset.mapping) != len(self.kinds):
+            raise ValueError(
+                "the primitive set has changed since it was given; complete a set of your own, "
+                "such as trees.arithmetic_pset(...), before you pass it as pset"
+            )
+
     def describe(self) -> list[tuple[str, Any]]:
         """Return each kind's name with its function or value, in the order of the codes."""
         names = list(map(_label, self.kinds))
@@ -71,6 +79,7 @@ class Vocabulary:
 
     def encode(self, nodes: Objects) -> tuple[Codes, FloatArray]:
         """Return the code and the constant value of each node."""
+        self.check_current()
         # Nearly every node is one of the set's own objects, or an instance of an ephemeral.
         codes = self._by_identity(nodes)
         values = self.values[codes]

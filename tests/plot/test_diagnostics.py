@@ -78,3 +78,8 @@ def test_a_sweep_has_a_line_for_each_other_setting(ax):
     plot.sweep(summaries, "rate", ax=ax)
     assert [line.get_ydata().tolist() for line in ax.lines] == [[0.1, 0.5]] * 2
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["task a", "task b"]
+
+
+def test_a_wild_host_does_not_take_a_maps_whole_scale():
+    scores = np.append(np.linspace(0, 1, 14), [-1e12, -np.inf]).reshape(4, 4)
+    assert plot.grid_map(scores, Figure().subplots()).images[0].get_clim() == (0, 1)

@@ -58,9 +58,10 @@ def test_any_form_of_the_data_gives_the_same_run(points, targets):
 
 
 def test_awkward_column_names_become_arguments_that_deap_can_read():
-    labels = ["add", "lambda", "2nd", "a b", "a-b", "", "ARG0", "größe"]
+    labels = ["add", "lambda", "2nd", "a-b", "a_b", "", "ARG0", "größe"]
     frame = pd.DataFrame(np.eye(8), columns=labels)
     problem = problems.SymbolicRegression(frame, range(8))
+    assert problem.pset.arguments[3:5] == ["a_b_", "a_b"]
     for column, name in enumerate(problem.pset.arguments):
         tree = gp.PrimitiveTree.from_string(f"mul({name}, 2)", problem.pset)
         assert gp.compile(tree, problem.pset)(*range(8)) == 2 * column
@@ -85,9 +86,11 @@ def spoiled(value):
         (X, Y[:-1], "X has 40 rows, but y has 39"),
         (X, X, "y must be one column"),
         ([[1, 2], [3]], [1, 2], "rows of equal length"),
-        (FRAME, pd.Series(Y)[::-1], "different orders"),
+        (FRAME, pd.Series(Y)[::-1], "different indexes"),
+        (FRAME[1:], pd.Series(Y)[:-1], "different indexes"),
+        (FRAME, "price", "got 'price'"),
         (X, np.ones(40), "nothing to fit"),
-        ([], [], "rows and columns"),
+        ([], [], "a column or a table"),
     ],
 )
 def test_bad_data_is_named(points, targets, message):
@@ -102,6 +105,13 @@ def test_a_set_with_other_arguments_is_refused():
         problems.SymbolicRegression(
             pd.DataFrame(X, columns=["y", "x"]), Y, pset=trees.arithmetic_pset("x", "y")
         )
+
+
+def test_a_primitive_that_is_added_too_late_is_not_ignored():
+    problem = problems.SymbolicRegression(X, Y)
+    problem.pset.addPrimitive(math.sin, 1)
+    with pytest.raises(ValueError, match="has changed since it was given"):
+        last(problem)
 
 
 def test_the_default_tolerance_follows_the_targets():

@@ -1,4 +1,5 @@
 import copy
+import itertools
 import operator
 import random
 import warnings
@@ -264,3 +265,20 @@ def test_built_in_problems_offer_toolboxes(problem, rng):
     best = tools.HallOfFame(1)
     toys.evolve(*coevo.toolboxes(problem, True), 1, method="ideal-trainer", halloffame=best)
     assert 0 <= best[0].fitness.values[0] <= 1
+
+
+def test_ctrl_c_leaves_the_last_whole_generation_in_the_populations():
+    toolboxes, games = toys.toolboxes(), itertools.count()
+    stopped = toys.grids(*toolboxes)
+    whole = [grid.copy() for grid in stopped]
+    coevo.eaCoevolution(*whole, *toolboxes, 0.4, 0.3, 3, verbose=False, seed=1)
+
+    def interrupted(host, parasite):
+        if next(games) == 4 * 225 + 100:
+            raise KeyboardInterrupt
+        return toys.tested_bit(host, parasite)
+
+    toolboxes[0].register("evaluate", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        coevo.eaCoevolution(*stopped, *toolboxes, 0.4, 0.3, 9, verbose=False, seed=1)
+    assert toys.digest(*stopped) == toys.digest(*whole)

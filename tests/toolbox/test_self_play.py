@@ -39,5 +39,5 @@ def test_it_resumes(tmp_path):
 
 
 def test_a_two_sided_method_is_refused():
-    with pytest.raises(ValueError, match="choose from self-play, spatial-self-play"):
+    with pytest.raises(ValueError, match="pareto is for eaCoevolution"):
         play(method="pareto")
