@@ -1,9 +1,11 @@
-"""Seconds before any work is done."""
+"""Seconds to start, and to stop."""
 
+import os
+import signal
 import tempfile
 import time
 
-from tests.support.processes import python
+from tests.support.processes import python, started
 
 from .measure import Row, seconds
 
@@ -23,6 +25,18 @@ FIRST_RUN = (
 
 def wall(*arguments):
     return seconds(lambda: python(*arguments), 7, time.perf_counter)
+
+
+def stopping(*command):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        started("-c", COMMAND, *command, cwd=folder) as process,
+    ):
+        time.sleep(4)
+        start = time.perf_counter()
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Interrupted" in process.communicate()[0]
+        return time.perf_counter() - start
 
 
 def rows():
@@ -48,3 +62,14 @@ def rows():
         yield Row(
             f"Compiling for a first Table 1, on {workers} worker(s)", times[0] - times[1], "s", 30
         )
+    commands = (
+        ("table1",),
+        ("ideal-trainer", "--size", 1000),
+        ("run", "induction", "pareto", "--shape", 2500),
+    )
+    yield Row(
+        "Stopping on Ctrl-C, the slowest of three commands",
+        max(stopping(*each) for each in commands),
+        "s",
+        2,
+    )
