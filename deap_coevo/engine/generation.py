@@ -1,7 +1,7 @@
 """One evaluated generation."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -70,4 +70,5 @@ class Generation(Snapshot):
 
     def without_outcomes(self) -> Previous:
         """Return both populations as a checkpoint would give them back."""
-        return Previous(*(replace(side, outcomes=None) for side in (self.hosts, self.parasites)))
+        sides = self.hosts, self.parasites
+        return Previous(*(Cohort(side.species, side.genomes, side.fitness) for side in sides))

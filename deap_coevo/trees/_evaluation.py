@@ -107,6 +107,7 @@ def _run(
     start: int,
     calls: _Calls,
     width: int,
+    only_arithmetic: bool,
 ) -> None:
     for line in range(np.uintp(first), np.uintp(end)):
         action, out = lines[line, 0], 2 * _LANES + lines[line, 3] * width
@@ -118,7 +119,7 @@ def _run(
             _sweep(_sub, scratch, left, right, out, width)
         elif action == MUL:
             _sweep(_mul, scratch, left, right, out, width)
-        elif action == DIV:
+        elif only_arithmetic or action == DIV:
             _sweep(_div, scratch, left, right, out, width)
         elif action == PASS:
             _pass(lines[line, 3], left, scratch, calls, width)
@@ -175,10 +176,10 @@ def evaluate(
                     if len(targets):
                         wanted[column] = targets[point]
 
-            if width == _UNIT:  # Compiled apart, without loops.
-                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, _UNIT)
+            if width == _UNIT and not len(loops):  # Compiled apart, without loops or calls.
+                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, _UNIT, True)
             else:
-                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, width)
+                _run(lines, line, ends[tree], scratch, values, starts[tree], calls, width, False)
             line = ends[tree]
 
             root = np.uintp(2 * _LANES + (roots[tree] if roots[tree] >= 0 else rows) * width)

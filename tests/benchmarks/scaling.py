@@ -170,7 +170,7 @@ def dict_of(seed):
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         for job, prepare in jobs(Path(folder)):
-            usual, large = (1000 * seconds(prepare(k), 3 if k == 1 else 1) for k in (1, 10))
+            usual, large = (1000 * seconds(prepare(k), 3) for k in (1, 10))
             figures = (
                 f"{each:,.0f} ms" if each >= 100 else f"{each:.3g} ms" for each in (usual, large)
             )
