@@ -109,7 +109,7 @@ def test_a_seed_gives_one_result_on_every_kernel_path():
 FOLDING = """
 import re
 import numba, numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from deap_coevo._native.bytewise import lookup64, lookup128
 from deap_coevo._native.simd import Vector, equal_lanes
 from deap_coevo.ca import _scheduler
@@ -132,7 +132,8 @@ def from_64():
 def from_128():
     return equal_lanes(lookup128(low(), high(), indices()), 1)
 
-for function, size in ((from_64, 64), (from_128, 128)):
+folds_both = binding.llvm_version_info >= (20,)  # Before, it folds only the first.
+for function, size in ((from_64, 64), (from_128, 128))[: 1 + folds_both]:
     expected = np.packbits(TABLE[INDICES % size], bitorder="little").view(np.int64)[0]
     code = numba.njit("int64()")(function).inspect_llvm(())
     assert f"store i64 {expected}," in code, code
