@@ -26,9 +26,9 @@ def _map(values: ArrayLike, extent: ArrayLike, ax: Axes | None, label: str) -> A
     finite = np.ma.masked_invalid(np.asarray(extent, float)).compressed()
     ends = "neither"
     if len(finite):
-        # A few wild hosts would otherwise take the whole scale.
+        # A few wild hosts would take the whole scale, but a rare innovation should stand out.
         lower, upper = np.quantile(finite, [0.25, 0.75])
-        reach = 10 * (upper - lower) or np.inf
+        reach = 10 * (upper - lower) if 0 < 1000 * (upper - lower) < np.ptp(finite) else np.inf
         tame = finite[(lower - reach <= finite) & (finite <= upper + reach)]
         image.set_clim(tame.min(), tame.max())
         ends = open_ends(finite.min() < tame.min(), finite.max() > tame.max())

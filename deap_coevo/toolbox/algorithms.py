@@ -112,9 +112,8 @@ def eaSelfPlay(
     def hand_back(last: Generation) -> None:
         population[:] = last.hosts[:]
 
-    return population, finish(
-        run, ngen, {"hosts": stats}, halloffame, verbose, checkpoint, hand_back
-    )
+    logbook = finish(run, ngen, {"hosts": stats}, halloffame, verbose, checkpoint, hand_back)
+    return population, logbook
 
 
 def _require_list(name: str, population: object) -> None:

@@ -83,3 +83,5 @@ def test_a_sweep_has_a_line_for_each_other_setting(ax):
 def test_a_wild_host_does_not_take_a_maps_whole_scale():
     scores = np.append(np.linspace(0, 1, 14), [-1e12, -np.inf]).reshape(4, 4)
     assert plot.grid_map(scores, Figure().subplots()).images[0].get_clim() == (0, 1)
+    innovation = np.append(np.linspace(0, 0.02, 15), 1).reshape(4, 4)
+    assert plot.grid_map(innovation, Figure().subplots()).images[0].get_clim() == (0, 1)
