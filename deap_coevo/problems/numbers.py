@@ -123,7 +123,7 @@ class NumbersGame(_Contest):
 
     def score(self, hosts: FloatArray, rng: Generator) -> FloatArray:
         """Return the lowest dimension in compare-on-one, and otherwise the mean."""
-        return np.asarray((np.min if self.game == "compare-on-one" else np.mean)(hosts, axis=1))
+        return np.asarray(hosts.min(1) if self.game == "compare-on-one" else hosts.mean(1))
 
     def difficulty(self, parasites: FloatArray, rng: Generator) -> FloatArray:
         return np.asarray(np.floor(parasites.sum(axis=1) / (self.step or 1)))
