@@ -156,11 +156,8 @@ class Truncation(Breeding):
 
 
 @dataclass(frozen=True)
-class Lineages(Breeding):
-    """Sites are paired as parent and child, and the child takes over unless it is less fit.
-
-    So no lineage is ever lost to another. De Jong and Pollack (2004) breed their tests so.
-    """
+class SelfSelecting(Breeding):
+    """The start of a part that varies `size` individuals, and selects in its own way."""
 
     size: int
 
@@ -171,6 +168,13 @@ class Lineages(Breeding):
         refuse_selector(species)
         species.check("vary")
         return species.create(self.size, rng)
+
+
+class Lineages(SelfSelecting):
+    """Sites are paired as parent and child, and the child takes over unless it is less fit.
+
+    So no lineage is ever lost to another. De Jong and Pollack (2004) breed their tests so.
+    """
 
     def plan(self, arena: Arena, cohort: Cohort) -> Brood:
         sites = np.arange(self.size)

@@ -119,10 +119,17 @@ def shared_fitness(solved: BoolArray) -> FloatArray:
     `solved` is (hosts, parasites). Rosin and Belew (1997).
     """
     solvers = np.einsum("hp->p", solved.view(np.uint8), dtype=np.int32)
-    # Whole multiples of a tiny unit add up exactly in any order, so equal hosts tie.
-    unit = 1 << (62 - solved.shape[1].bit_length())
+    unit = exact_unit(solved.shape[1])
     shares = unit // np.maximum(solvers, 1).astype(np.int64)
     return np.asarray(np.einsum("hp,p->h", solved, shares) / unit)
+
+
+def exact_unit(*counts: int) -> int:
+    """Return an integer to stand for 1, of which the product of `counts` still fits in 64 bits.
+
+    Whole shares of it add up exactly in any order, so equal individuals tie.
+    """
+    return 1 << (62 - sum(count.bit_length() for count in counts))
 
 
 def entropy_fitness(solved: BoolArray, labels: NDArray[Any]) -> FloatArray:

@@ -13,26 +13,21 @@ from . import checks
 from .arena import Arena, Cohort
 from .arrays import FloatArray, IntArray, Losses
 from .behaviors import behaviors, common, comparable
-from .breeding import Breeding, Brood, refuse_selector
-from .contracts import G, Outcomes, Species, UnsupportedError
+from .breeding import Brood, SelfSelecting
+from .contracts import Outcomes, UnsupportedError
 
 Epsilon = float | str
 
 
 @dataclass(frozen=True)
-class Lexicase(Breeding):
+class Lexicase(SelfSelecting):
     """Each parent and each mate is a lexicase winner of the whole population."""
 
-    size: int
     epsilon: Epsilon = 0.0
 
     def __post_init__(self) -> None:
-        checks.settle(self, size=checks.size("size", self.size), epsilon=_checked(self.epsilon))
-
-    def start(self, species: Species[G], rng: Generator) -> G:
-        refuse_selector(species)
-        species.check("vary")
-        return species.create(self.size, rng)
+        super().__post_init__()
+        checks.settle(self, epsilon=_checked(self.epsilon))
 
     def plan(self, arena: Arena, cohort: Cohort) -> Brood:
         losses = common("Lexicase", _host_games(arena, cohort))

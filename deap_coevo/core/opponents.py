@@ -10,7 +10,7 @@ from . import checks
 from .arena import Arena
 from .arrays import BoolArray, Genomes, IntArray, joined
 from .contracts import Outcomes, UnsupportedError
-from .fitness import needs
+from .fitness import exact_unit, needs
 from .method import Pairing
 from .pairing import HostPairing, ParasitePairing, Sample
 from .selection import best_first
@@ -125,7 +125,7 @@ def shared_sample(wins: BoolArray, count: int, rng: Generator) -> IntArray:
     """
     order = rng.permutation(len(wins))
     rows, beaten = wins[order].astype(np.int64), np.zeros(wins.shape[1], np.int64)
-    unit = 1 << (62 - wins.shape[1].bit_length())
+    unit = exact_unit(wins.shape[1])
     chosen: list[int] = []
     for _ in range(min(count, len(wins))):
         worth = rows @ (unit // (1 + beaten))

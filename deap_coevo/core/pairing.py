@@ -87,9 +87,8 @@ class Peers:
                 f"got {len(others)} sites with {others.shape[1]} each"
             )
         sites, places = np.nonzero(others == np.arange(len(others))[:, None])
-        others[sites, places] = (sites + arena.rng.integers(1, len(others), len(sites))) % len(
-            others
-        )
+        shifts = arena.rng.integers(1, len(others), len(sites))
+        others[sites, places] = (sites + shifts) % len(others)
         return arena.play(arena.hosts, arena.problem.as_parasites(arena.hosts), others)
 
 

@@ -6,6 +6,7 @@ from .arena import Arena
 from .arrays import FloatArray
 from .behaviors import behaviors, common
 from .contracts import Outcomes
+from .fitness import exact_unit
 
 _COMPARISONS_A_CALL = 10**9  # Ctrl-C waits for a kernel call.
 
@@ -23,12 +24,8 @@ def distinctions(arena: Arena, parasites: Outcomes) -> FloatArray:
     from . import _comparisons
 
     groups = behaviors(common("distinctions", parasites).T)
-    # Whole multiples of a tiny unit add up exactly in any order, so equal parasites tie.
-    unit = 1 << (62 - 2 * len(groups.row_of).bit_length())
-    rows, calls = (
-        len(groups.losses),
-        1 + len(groups.losses) * groups.losses.size // _COMPARISONS_A_CALL,
-    )
+    hosts, rows = len(groups.row_of), len(groups.losses)
+    unit, calls = exact_unit(hosts, hosts), 1 + rows * groups.losses.size // _COMPARISONS_A_CALL
     credit = sum(
         _comparisons.distinctions(groups.losses, groups.copies, unit, some)
         for some in np.array_split(np.arange(rows), calls)
