@@ -12,6 +12,7 @@ from ..storage.checkpoints import Checkpoint, Evaluated
 from ..storage.files import exclusive, exists
 from ..storage.generators import own_generators
 from ..storage.settings import describe, refuse_changes
+from ..storage.variables import Values, Variables
 from .generation import Generation
 from .playing.cache import Cache
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .run import Run
 
 Path = str | os.PathLike[str]
+_written: set[pathlib.Path] = set()  # By this process, whose variables have moved on since.
 
 
 class State(NamedTuple):
@@ -27,6 +29,7 @@ class State(NamedTuple):
     latest: Generation | None
     pending: Pending | None
     log: dict[str, Any]
+    values: Values | None = None
 
 
 class Resumption(NamedTuple):
@@ -43,6 +46,8 @@ class Saver:
         settings: The problem and the method, as plain data.
         fingerprints: The user's code and data, before any game and at the last save.
         generators: The random generators of the user's own that the work reaches.
+        variables: The variables of the user's own that the work reaches.
+        is_torn: Whether those were left half changed, so that only the checkpoint is whole.
         before: The generation before the latest, and the games that turned it into the latest.
         file: The checkpoint that the run was last given.
         resumption: The run's latest resume, for files that are kept in step with it.
@@ -54,6 +59,7 @@ class Saver:
         self._script: dict[str, str] = {}
         self._note_work()
         self.before: tuple[Generation | None, Pending | None] = None, None
+        self.is_torn = False
         self.file: pathlib.Path | None = None
         self.resumption: Resumption | None = None
         self._files: dict[pathlib.Path, tuple[tuple[int, int], int]] = {}
@@ -66,7 +72,9 @@ class Saver:
     def _note_work(self) -> None:
         """Describe the work before any is done, and so before its caches and counters change."""
         self.settings = describe(**self._work())
-        entries = self._take_fingerprint()
+        reach = self._survey()
+        entries = reach.digests
+        self.variables = Variables(reach, self._run.problem.pickles)
         self._script |= fingerprint.of_starts(entries)
         self._script |= {} if self._seed_was_given else fingerprint.of_seeding()
         self._fingerprint = entries | self._script
@@ -74,12 +82,28 @@ class Saver:
         self.generators = own_generators(*self._work().values())
 
     def _note_late_edits(self) -> None:
-        """Take in what the user has set since making the run, if that has not yet begun."""
+        """Take in what the user has set since making the run."""
         if self._run.latest is None and self._run.pending is None:
             self._note_work()
+        else:  # A notebook may have been edited since.
+            self._fingerprint = self._survey().digests | self._script
 
-    def _take_fingerprint(self) -> dict[str, str]:
-        return fingerprint.fingerprint(**self._work(), **self._watched) | self._script
+    def _survey(self) -> fingerprint.Reach:
+        reach = fingerprint.survey(**self._work(), **self._watched)
+        for name, species in self._run.contest.species.items():
+            if hasattr(species, "toolbox"):
+                reach.hold(f"the toolbox of {name}", species.toolbox)
+        return reach
+
+    def note_changes(self) -> None:
+        """Find out which of the user's variables the work has changed so far."""
+        reach = self._survey()
+        self.fingerprints = fingerprint.updated(self.fingerprints, reach.digests | self._script)
+        self.variables.update(reach, self.fingerprints)
+
+    def of_method(self) -> set[str]:
+        """Return the names of all that the method's parts reach."""
+        return set(fingerprint.fingerprint(method=self._work()["method"]))
 
     def watch(self, **things: object) -> None:
         """Count what writes the run's log as part of its work. Call it before any is done."""
@@ -89,22 +113,25 @@ class Saver:
         """Return how many generations the file had when this run last read or wrote it."""
         return self._files.get(_resolved(path), (None, 0))[1]
 
-    def save(self, path: Path, state: State | None = None) -> None:
-        """Write the run as it is, or as it was in an earlier state."""
+    def save(self, path: Path) -> None:
+        """Write the run as it is."""
         run = self._run
-        latest, pending, log = state or (run.latest, run.pending, run.log)
-        if latest is None and pending is None:
+        if run.latest is None and run.pending is None:
             raise ValueError("there is nothing to save before the first generation")
+        self.note_changes()
+        self.write(path, State(run.latest, run.pending, run.log))
+
+    def write(self, path: Path, state: State) -> None:
+        """Write the run as it is or was, straight after `note_changes`."""
+        run, (latest, pending, log, values), file = self._run, state, _resolved(path)
         with exclusive(path):
-            known = self._files.get(_resolved(path))
-            if known and exists(path) and known[0] != _stamp(path):
+            known = self._files.get(file)
+            if known and exists(file) and known[0] != _stamp(file):
                 raise ValueError(
                     f"another run has written {path} since this one did; "
                     "save to another file, so that neither is lost"
                 )
-            now = self._take_fingerprint()
-            self.fingerprints = fingerprint.updated(self.fingerprints, now)
-            self.file = _resolved(path)
+            self.file = file
             for companion in run.before_saving:
                 companion()
             evaluated = (
@@ -122,9 +149,20 @@ class Saver:
                 measurements=dict(run.measurements),
                 wasted=run.ledger.wasted,
                 caches={name: cache.pack() for name, cache in run.ledger.caches.items() if cache},
+                variables=self.variables.stored(values),
             )
             checkpoints.write(path, checkpoint, run.contest)
-            self._files[_resolved(path)] = _stamp(path), checkpoint.completed
+            self._files[file] = _stamp(file), checkpoint.completed
+            _written.add(file)
+
+    def charge(self, path: Path) -> None:
+        """Count the calls whose games this run's checkpoint lacks, since a budget must."""
+        run, file = self._run, _resolved(path)
+        counts = [run.latest and run.latest.total, run.pending and run.pending.journal]
+        with exclusive(file):
+            if file in self._files and exists(file) and self._files[file][0] == _stamp(file):
+                checkpoints.charge(file, run.ledger.wasted + sum(c.calls for c in counts if c))
+                self._files[file] = _stamp(file), self._files[file][1]
 
     def load(self, path: Path, allow_changes: bool) -> None:
         """Replace the run's state by a checkpoint's."""
@@ -139,8 +177,6 @@ class Saver:
             if not exists(path):
                 self._files.pop(_resolved(path), None)
                 return
-            if self._run.latest or self._run.pending:  # A notebook may have been edited since.
-                self._fingerprint = self._take_fingerprint()
             saved, changed = self._read(path, allow_changes)
         if saved.completed > total:
             raise ValueError(
@@ -148,7 +184,8 @@ class Saver:
                 f"asked for, {total - 1}; ask for more, or use another file"
             )
         run = self._run
-        if (saved.completed, bool(saved.pending)) > (run.completed, bool(run.pending)):
+        is_further = (saved.completed, bool(saved.pending)) > (run.completed, bool(run.pending))
+        if is_further or self.is_torn:
             self._adopt(path, saved, changed, allow_changes)
         elif changed:
             self._note_work()
@@ -183,18 +220,21 @@ class Saver:
     def _read(self, path: Path, allow_changes: bool) -> tuple[Checkpoint, bool]:
         """Return a checkpoint, and whether the user's code or data have changed since."""
         run, what, changed = self._run, f"the checkpoint {path}", False
-        stamp = _stamp(path)
+        file = _resolved(path)
+        stamp = _stamp(file)
 
         def compare(seed: int, settings: dict[str, Any], fingerprints: list[Any]) -> None:
             nonlocal changed
             changed = self.compare(what, seed, settings, fingerprints, allow_changes)
 
         saved = checkpoints.read(path, run.contest, compare)
-        self._files[_resolved(path)] = stamp, 0 if changed else saved.completed
+        self._files[file] = stamp, 0 if changed else saved.completed
         return saved, changed
 
     def _adopt(self, path: Path, saved: Checkpoint, changed: bool, allow_changes: bool) -> None:
         run, ledger = self._run, self._run.ledger
+        restored, changed = self._put_back(path, saved, changed, allow_changes)
+        self.is_torn = False
         self.file, self.resumption = _resolved(path), Resumption(saved.completed, allow_changes)
         run.seed, run.pending, ledger.wasted = saved.seed, saved.pending, saved.wasted
         run.latest = saved.latest and Generation(
@@ -210,8 +250,27 @@ class Saver:
         for held, values in (run.measurements, saved.measurements), (run.log, saved.log):
             held.clear()  # In place, for whoever holds them.
             held.update(values)
-        note = ", with changed code or data" if changed else ""
-        print(f"Resuming {path} at generation {saved.completed}{note}.", file=sys.stderr)
+        note = ", with changed code or data." if changed else "."
+        note += f" Put back: {', '.join(restored)}." if restored else ""
+        print(f"Resuming {path} at generation {saved.completed}{note}", file=sys.stderr)
+
+    def _put_back(
+        self, path: Path, saved: Checkpoint, changed: bool, allow_changes: bool
+    ) -> tuple[list[str], bool]:
+        """Restore the user's variables. Return their names, and whether the work has changed."""
+        what, variables, now = f"the checkpoint {path}", self.variables, self._fingerprint
+        edited = fingerprint.changes(saved.fingerprints, now) if changed else []
+        if _resolved(path) not in _written:
+            edited += variables.started_otherwise(saved.variables, saved.fingerprints)
+        if edited and not allow_changes:
+            raise fingerprint.refusal(what, edited)
+        if not (changed or edited):
+            try:
+                return variables.put_back(what, saved.variables, self._survey), False
+            except ValueError:
+                if not allow_changes:
+                    raise
+        return variables.put_back_numbers(saved.variables, edited), True
 
 
 def _method(settings: dict[str, Any]) -> dict[str, Any]:
@@ -222,6 +281,6 @@ def _resolved(path: Path) -> pathlib.Path:
     return pathlib.Path(path).expanduser().resolve()
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    status = _resolved(path).stat()
+def _stamp(file: pathlib.Path) -> tuple[int, int]:
+    status = file.stat()
     return status.st_mtime_ns, status.st_size

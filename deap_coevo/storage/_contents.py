@@ -7,12 +7,14 @@ import copyreg
 import dataclasses
 import enum
 import functools
+import inspect
 import itertools
 import operator
 import os
 import random
 import sys
 import types
+import warnings
 import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -76,7 +78,9 @@ def _special(thing: Any) -> Contents | None:
     """Take apart the kinds of object whose pickles hold too much or too little."""
     kind = type(thing)
     if isinstance(thing, functools.partial):
-        return [thing.func, sorted(thing.keywords), len(thing.args)], {
+        is_plain = isinstance(thing.func, types.FunctionType | type)
+        return [thing.func if is_plain else None, sorted(thing.keywords), len(thing.args)], {
+            **({} if is_plain else {"func": thing.func}),  # Such as a method, with its object.
             **{f"args[{index}]": each for index, each in enumerate(thing.args)},
             **thing.keywords,
         }
@@ -109,8 +113,10 @@ def _special(thing: Any) -> Contents | None:
         return None
     if kind is itertools.repeat and operator.length_hint(thing, -1) < 0:  # As in DeltaPenalty.
         return [kind, next(thing)], {}
-    if isinstance(thing, random.Random | np.random.RandomState | Iterator) or thing is os.environ:
+    if isinstance(thing, random.Random | np.random.RandomState) or thing is os.environ:
         return [kind], {}
+    if isinstance(thing, Iterator):
+        return [kind, _position(thing)], {}
     if package_of(kind) == "pandas" and hasattr(thing, "to_numpy"):
         if thing.ndim == 2:
             return [thing.columns, thing.index, *(each.to_numpy() for _, each in thing.items())], {}
@@ -128,6 +134,17 @@ def _special(thing: Any) -> Contents | None:
     return (["machinery"], {}) if is_machinery else None
 
 
+def _position(iterator: Any) -> Any:
+    """Return how far an iterator has come, if it tells. An open file does not."""
+    if frame := getattr(iterator, "gi_frame", None):
+        numbers = [each for each in frame.f_locals.values() if isinstance(each, int | float)]
+        return [inspect.getgeneratorstate(iterator), numbers]
+    if type(iterator).__module__ not in ("builtins", "itertools"):
+        return None
+    with warnings.catch_warnings(action="ignore"):  # That itertools will cease to pickle.
+        return iterator.__reduce__()[1:]
+
+
 def _ordinary(thing: Any) -> Contents:
     kind = type(thing)
     held = _items(thing)
@@ -143,7 +160,7 @@ def _ordinary(thing: Any) -> Contents:
         if library_name(kind.describe_settings):  # Our base class speaks for its private parts.
             attributes = {name: each for name, each in attributes.items() if name[0] != "_"}
         attributes |= ids.settings_of(thing)
-    lasting = [name for name in attributes if not _is_cached(kind, name)]
+    lasting = [name for name in attributes if not is_cached(kind, name)]
     return [kind, held, None if is_ours else sorted(lasting)], attributes
 
 
@@ -181,7 +198,7 @@ def _pickled(thing: Any) -> Contents:
     return held, {
         str(name): each
         for name, each in state.items()
-        if not _is_cached(kind, str(name)) and not str(name).endswith(("cache__", "_version"))
+        if not is_cached(kind, str(name)) and not str(name).endswith(("cache__", "_version"))
     }
 
 
@@ -191,5 +208,6 @@ def _attributes(state: Any) -> dict[str, Any]:
     return {name: each for group in groups for name, each in (group or {}).items()}
 
 
-def _is_cached(kind: type, name: str) -> bool:
+def is_cached(kind: type, name: str) -> bool:
+    """Return whether an attribute is a cached property."""
     return isinstance(getattr(kind, name, None), functools.cached_property)

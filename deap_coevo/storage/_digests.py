@@ -117,7 +117,7 @@ def _spell(plain: Any) -> bytes:
 
 
 def _array_digest(array: Any) -> bytes:
-    import joblib  # Slow to import, so only on demand.
-
-    flat = np.ascontiguousarray(array).reshape(-1)
-    return str(joblib.hash((str(array.dtype), array.shape, flat), "sha1")).encode()
+    kind = array.dtype.descr if array.dtype.names else array.dtype.str
+    digest = hashlib.sha256(repr((kind, array.shape)).encode())
+    digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return digest.digest()

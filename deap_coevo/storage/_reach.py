@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _code, _surroundings
 from ._contents import ATOMS, is_users_class, lasting_name, library_name
@@ -21,15 +21,35 @@ _TEMPORARY = re.compile(r"(?<=/)tmp[a-z0-9_]{8}\b")  # A name that `tempfile` dr
 _DEEPEST = 8  # All that lies deeper than this below a variable is one entry.
 
 
+class Source(NamedTuple):
+    """Where an entry was found: under a key of a namespace, or as a part of another entry."""
+
+    holder: Any = None
+    key: Any = None
+    word: str = ""  # What code calls it.
+    parent: str = ""
+
+
+_NOWHERE = Source()
+
+
 class Reach:
-    """Visits all that is reachable without recursion, since users' data can be deep."""
+    """Visits all that is reachable without recursion, since users' data can be deep.
+
+    Attributes:
+        digests, things, sources: Those of each entry, by its name.
+        codes: The user's code.
+    """
 
     def __init__(self) -> None:
-        self._entries: dict[str, str] = {}
+        self.digests: dict[str, str] = {}
+        self.things: dict[str, Any] = {}
+        self.sources: dict[str, Source] = {}
+        self.codes: list[CodeType] = []
         self._queue: collections.deque[tuple[str, str, Any, int, str]] = collections.deque()
         # Both keep their objects alive, so that no id is used twice.
         self._labels: dict[int, tuple[str, Any]] = {}
-        self._digests: dict[int, tuple[str, Any]] = {}
+        self._known: dict[int, tuple[str, Any]] = {}
         self._namesakes: collections.Counter[str] = collections.Counter()
         self._name = self._file = ""  # The entry in hand, and the file of its module.
         self._reads_files = False
@@ -37,9 +57,16 @@ class Reach:
         self._texts: collections.defaultdict[str, list[str]] = collections.defaultdict(list)
         self._outputs: set[str] = set()
 
-    def add(self, name: str, thing: Any, note: str = "", depth: int = 0) -> None:
+    def add(
+        self, name: str, thing: Any, note: str = "", depth: int = 0, source: Source = _NOWHERE
+    ) -> None:
         """Queue an entry. The names of its parts go between its `name` and its `note`."""
+        self.things[name + note], self.sources[name + note] = thing, source
         self._queue.append((name, note, thing, depth, self._file))
+
+    def hold(self, name: str, thing: Any) -> None:
+        """Name an object that holds some entries, without counting all else in it."""
+        self.things[name], self.sources[name] = thing, _NOWHERE
 
     def finish(self) -> dict[str, str]:
         """Return the digests of all that was added, and of all that it reaches."""
@@ -49,19 +76,21 @@ class Reach:
             self._texts[self._file] += _texts(
                 thing if type(thing) in (list, tuple) and len(thing) <= MOST_PARTS else [thing]
             )
-            if id(thing) not in self._digests or type(thing) in ATOMS:
+            if id(thing) not in self._known or type(thing) in ATOMS:
                 whole, parts = (thing, {}) if depth >= _DEEPEST else split(thing)
-                self._digests[id(thing)] = self._digest(whole), thing
+                self._known[id(thing)] = self._digest(whole), thing
                 for suffix, part in parts.items():
-                    self.add(name + suffix, part, note, depth + 1)
-                digest = self._digests[id(thing)][0]
+                    word = suffix[1:] if suffix[0] == "." else ""
+                    source = Source(thing, word, word, name + note)
+                    self.add(name + suffix, part, note, depth + 1, source)
+                digest = self._known[id(thing)][0]
                 if parts:  # Any other name for this object says which one it is.
-                    self._digests[id(thing)] = self._digest(name + note), thing
+                    self._known[id(thing)] = self._digest(name + note), thing
             else:
-                digest = self._digests[id(thing)][0]
-            self._entries[name + note] = digest
+                digest = self._known[id(thing)][0]
+            self.digests[name + note] = digest
         self._add_files()
-        return self._entries
+        return self.digests
 
     def _digest(self, thing: Any) -> str:
         return Digester(self._label, self._portable)(thing)
@@ -115,7 +144,8 @@ class Reach:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # The variable has no value yet.
                 enclosed[name] = cell.cell_contents
-                self.add(f"the variable {name}", enclosed[name], note)
+                source = Source(cell, "cell_contents", name)
+                self.add(f"the variable {name}", enclosed[name], note, source=source)
         if not _code.is_users(scope) or code.co_qualname.startswith("__create_fn__"):
             # A library's wrapper, or a method that `dataclass` wrote.
             self.add(f"the function {label}", code.co_qualname.partition(".")[0])
@@ -126,16 +156,16 @@ class Reach:
         defaults = dict(zip(arguments, reversed(function.__defaults__ or ()), strict=False))
         defaults |= function.__kwdefaults__ or {}
         for name, value in defaults.items():
-            self.add(f"the default argument {name}", value, f" of {label}")
-        for name, value in vars(function).items():
+            self.add(f"the default argument {name}", value, f" of {label}", 0, Source(word=name))
+        for name in vars(function):
             if not name.startswith("__"):
-                self.add(f"the attribute {label}.{name}", value)
+                self._add_member(f"the attribute {label}.{name}", vars(function), name)
         reads, names = _code.reads(code, scope), _code.names(code)
         for name, attributes in reads.items():
             if name not in scope:  # A built-in, until the user defines one of that name.
-                self.add(f"the global {name}", "undefined", note)
+                self.add(f"the global {name}", "undefined", note, source=Source(scope, name, name))
             else:
-                self._add_global(name, scope[name], attributes, names, note)
+                self._add_global(name, scope, attributes, names, note)
         for module in _code.imports(code, scope.get("__package__")):
             self._add_module(module.__name__, module, names, note)
         for name, value in _surroundings.variables(names).items():
@@ -149,8 +179,12 @@ class Reach:
         else:
             self._texts[self._file] += _texts(values)
 
+    def _add_member(self, name: str, holder: Any, key: str, note: str = "") -> None:
+        self.add(name, holder[key], note, source=Source(holder, key, key))
+
     def _add_code(self, label: str, code: CodeType) -> None:
-        self._entries[CODE + label] = _code.code_digest(code)
+        self.codes.append(code)
+        self.digests[CODE + label] = _code.code_digest(code)
 
     def _add_files(self) -> None:
         """Digest the files that the code and data name, unless the code may write them."""
@@ -160,14 +194,14 @@ class Reach:
             for name, place in _surroundings.files(inputs, os.path.dirname(self._file)):
                 if not name.endswith(".py"):  # Code counts without its comments.
                     with contextlib.suppress(OSError):
-                        self._entries[FILE + self._portable(name).lstrip(os.sep)] = file_digest(
-                            place
-                        )
+                        entry = FILE + self._portable(name).lstrip(os.sep)
+                        self.digests[entry] = file_digest(place)
 
     def _add_global(
-        self, name: str, value: Any, attributes: set[Any], names: set[str], note: str
+        self, name: str, scope: dict[str, Any], attributes: set[Any], names: set[str], note: str
     ) -> None:
         """Queue a global, or only its attributes or keys if the code reads nothing else of it."""
+        value = scope[name]
         own = {} if isinstance(value, type) else getattr(value, "__dict__", {})
         if isinstance(value, ModuleType):
             if _code.is_users(own) and None not in attributes:
@@ -175,13 +209,15 @@ class Reach:
                 return
         elif type(value) is dict and attributes <= {(key,) for key in itertools.islice(value, 999)}:
             for (key,) in sorted(attributes, key=str):
-                self.add(f"the global {name}[{key!r}]", value[key], note)
+                self.add(
+                    f"the global {name}[{key!r}]", value[key], note, 0, Source(value, key, name)
+                )
             return
         elif attributes <= own.keys():
             for attribute in sorted(attributes - {"map"}):
-                self.add(f"the global {name}.{attribute}", own[attribute], note)
+                self._add_member(f"the global {name}.{attribute}", own, attribute, note)
             return
-        self.add(f"the global {name}", value, note)
+        self._add_member(f"the global {name}", scope, name, note)
 
     def _add_module(self, label: str, module: ModuleType, names: set[str], note: str) -> None:
         for name in sorted(names & vars(module).keys()):
@@ -189,7 +225,7 @@ class Reach:
             if isinstance(value, ModuleType) and _code.is_users(vars(value)):
                 self._add_module(f"{label}.{name}", value, names - {name}, note)
             elif not name.startswith("__"):
-                self.add(f"the global {label}.{name}", value, note)
+                self._add_member(f"the global {label}.{name}", vars(module), name, note)
 
     def _add_class(self, label: str, kind: type) -> None:
         members = {name: each for name, each in vars(kind).items() if _is_written(name, each)}
@@ -200,7 +236,7 @@ class Reach:
             members |= {name: each.value for name, each in kind.__members__.items()}
         self.add(f"the class {label}", [kind.__bases__, sorted(members)], depth=_DEEPEST)
         for name, value in members.items():
-            self.add(f"the attribute {label}.{name}", value)
+            self.add(f"the attribute {label}.{name}", value, source=Source(kind, name, name))
 
 
 def _is_written(name: str, member: Any) -> bool:

@@ -6,10 +6,10 @@ import inspect
 import itertools
 import numbers
 from collections.abc import Iterator
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
-from . import _code
+from . import _code, _statements
 
 
 def seeds() -> dict[str, int | str]:
@@ -27,17 +27,36 @@ def seeds() -> dict[str, int | str]:
     }
 
 
-def assignments() -> dict[str, str]:
-    """Return a digest of the statement that first assigns each global of the script."""
+def assignments(wanted: set[str]) -> dict[str, str]:
+    """Return a digest of the script's statement that first assigns each of these globals."""
     found: dict[str, str] = {}
-    for frame, steps in _running():
+    for frame, steps in _running() if wanted else ():
         start = 0
         for index, step in enumerate(steps if frame.f_code.co_name == "<module>" else ()):
-            if step.opname in ("STORE_NAME", "STORE_GLOBAL"):
+            if step.opname in ("STORE_NAME", "STORE_GLOBAL") and step.argval in wanted:
                 found.setdefault(step.argval, _code.steps_digest(steps[start:index]))
             if step.opname.startswith(("STORE_", "POP_")):
                 start = index + 1
     return found
+
+
+def assigned_in_loop() -> set[str]:
+    """Return the names that the user's current `for` loop, and the functions in it, assign."""
+    frame, steps = next(_running(), (None, []))
+    if frame is None or steps[-1].opname != "FOR_ITER":
+        return set()
+    first, last = steps[-1].offset, steps[-1].argval
+    body = [step for step in _code.own_steps(frame.f_code) if first < step.offset < last]
+    known = collections.ChainMap(frame.f_locals, frame.f_globals)
+    called = [
+        known.get(step.argval)
+        for step in body
+        if step.opname.startswith("LOAD_")
+        if step.opname != "LOAD_CONST"
+    ]
+    functions = [each for each in called if type(each) is FunctionType]
+    bodies = [_code.own_steps(f.__code__) for f in functions if _code.is_users(f.__globals__)]
+    return set().union(*map(_statements.assigned, [body, *bodies]))
 
 
 def _running() -> Iterator[tuple[FrameType, list[dis.Instruction]]]:

@@ -11,6 +11,7 @@ from . import migration, npz, pickling, plain
 from .files import exists
 from .npz import Arrays, Header, under, within
 from .settings import Settings
+from .variables import Place, Stored
 
 KIND, FORMAT = "checkpoint", 2
 _COUNTS = ("evaluations", "calls", "invalid", "failed")
@@ -40,6 +41,7 @@ class Checkpoint(NamedTuple):
     measurements: dict[str, int]
     wasted: int
     caches: dict[str, Arrays]
+    variables: Stored
 
     @property
     def completed(self) -> int:
@@ -59,10 +61,13 @@ def write(path: str | os.PathLike[str], saved: Checkpoint, contest: Contest) -> 
         "measurements": saved.measurements,
         "wasted": saved.wasted,
         "caches": list(saved.caches),
+        "variables": [list(place) for place in saved.variables.values],
+        "unkept": saved.variables.unkept,
         "latest": None,
         "pending": None,
     }
     arrays = {"log": (pickling if contest.problem.pickles else plain).dumps(saved.log)}
+    arrays |= under("variables", dict(enumerate(saved.variables.values.values())))
     for index, cache in enumerate(saved.caches.values()):
         arrays |= under(f"caches/{index}", cache)
     if saved.latest is not None:
@@ -103,7 +108,21 @@ def read(
             header["measurements"],
             header["wasted"],
             {name: within(f"caches/{i}", arrays) for i, name in enumerate(header["caches"])},
+            Stored(
+                {Place(*at): arrays[f"variables/{i}"] for i, at in enumerate(header["variables"])},
+                header["unkept"],
+            ),
         )
+
+
+def charge(path: str | os.PathLike[str], calls: int) -> None:
+    """Bring the real calls that a checkpoint accounts for up to this many, as wasted ones."""
+    header, arrays = npz.read(path, KIND, FORMAT)
+    if header["format"] == FORMAT:
+        counted = [header["latest"] and header["latest"]["total"], header["pending"]]
+        wasted = calls - sum(each["calls"] for each in counted if each)
+        if wasted > header["wasted"]:
+            npz.write(path, header | {"wasted": wasted}, arrays)
 
 
 def completed(path: str | os.PathLike[str]) -> int:

@@ -7,7 +7,7 @@ their code. Installed libraries and this package count by name, so an upgrade ch
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from . import _code, _script
 from ._digests import file_digest
@@ -28,10 +28,16 @@ def fingerprint(**things: object) -> dict[str, str]:
         >>> fingerprint(rates={"cxpb": 0.5}) == fingerprint(rates={"cxpb": 0.6})
         False
     """
+    return survey(**things).digests
+
+
+def survey(**things: object) -> Reach:
+    """Return a fingerprint's `digests` together with the objects that they stand for."""
     reach = Reach()
     for name, thing in things.items():
         reach.add(name, thing)
-    return reach.finish()
+    reach.finish()
+    return reach
 
 
 def of_seeding() -> dict[str, str]:
@@ -48,8 +54,8 @@ def of_starts(entries: Mapping[str, str]) -> dict[str, str]:
 
     It counts only for a global that the work changes, whose value therefore cannot count.
     """
-    used = set(map(_global, entries))
-    return {_START + name: each for name, each in _script.assignments().items() if name in used}
+    used = set(map(_global, entries)) - {""}
+    return {_START + name: each for name, each in _script.assignments(used).items()}
 
 
 def of_files(values: Iterable[object]) -> dict[str, str]:
@@ -77,12 +83,17 @@ def refuse_changes(
         current: The fingerprint of the work that is about to go on.
     """
     if changed := changes(saved, current):
-        more = f" (and {len(changed) - 3} more)" if len(changed) > 3 else ""
-        raise ValueError(
-            f"{what} was made with other code or data. What changed: {'; '.join(changed[:3])}"
-            f"{more}. Undo the change or start afresh elsewhere, or pass allow_changes=True "
-            "to go on with the stored work anyway."
-        )
+        raise refusal(what, changed)
+
+
+def refusal(what: str, changed: Sequence[str]) -> ValueError:
+    """Return the error that names what has changed since some work was stored."""
+    more = f" (and {len(changed) - 3} more)" if len(changed) > 3 else ""
+    return ValueError(
+        f"{what} was made with other code or data. What changed: {'; '.join(changed[:3])}"
+        f"{more}. Undo the change or start afresh elsewhere, or pass allow_changes=True "
+        "to go on with the stored work anyway."
+    )
 
 
 def changes(saved: Sequence[Mapping[str, str]], current: Mapping[str, str]) -> list[str]:
@@ -102,6 +113,11 @@ def updated(
     first, last = saved[0], saved[-1]
     moved = {name: digest for name, digest in latest.items() if first.get(name) != digest}
     return [first, {**last, **moved}]
+
+
+def is_among(entry: str, changed: Collection[str]) -> bool:
+    """Return whether an entry, or the statement that first assigns it, is one of `changes`."""
+    return entry in changed or _START + _global(entry) in changed
 
 
 def _global(entry: str) -> str:

@@ -37,7 +37,9 @@ class _Scout(Reach):
         self.found: dict[int, tuple[OwnGenerator, bool]] = {}
         self.copies = False
 
-    def add(self, name: str, thing: Any, note: str = "", depth: int = 0) -> None:
+    def add(
+        self, name: str, thing: Any, note: str = "", depth: int = 0, source: Any = None
+    ) -> None:
         if _is_generator(thing):
             self._note(thing, is_named=depth == 0 and "." not in name)
         else:

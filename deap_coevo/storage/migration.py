@@ -105,7 +105,7 @@ def checkpoint_to_format_2(header: Header, arrays: Arrays) -> tuple[Header, Arra
         name = re.sub(r"^memory/(hosts|parasites)/", r"\1/memory/", name)
         name = _numbered(name.replace("memory/arrays/", "memory/", 1))
         entries[name if name == "log" else f"latest/{name}"] = array
-    added = {"wasted": 0, "caches": [], "pending": None}
+    added: Header = {"wasted": 0, "caches": [], "pending": None, "variables": [], "unkept": {}}
     return _header(header) | added | {"latest": latest}, entries
 
 

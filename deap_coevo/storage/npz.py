@@ -60,7 +60,7 @@ def naming_damage(path: object, kind: str) -> Iterator[None]:
         raise ValueError(f"{path} is truncated, damaged or not a {kind} ({error})") from error
 
 
-def under(prefix: str, arrays: Mapping[str, Any]) -> Arrays:
+def under(prefix: str, arrays: Mapping[Any, Any]) -> Arrays:
     """Put arrays in a folder of the archive."""
     return {f"{prefix}/{name}": np.asarray(array) for name, array in arrays.items()}
 

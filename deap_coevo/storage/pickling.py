@@ -9,6 +9,7 @@ import io
 import pickle
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import cloudpickle
@@ -44,6 +45,13 @@ class _Pickler(pickle.Pickler):
         return _with_attributes(thing) or NotImplemented
 
 
+class _PicklerWithNames(_Pickler):
+    names: Mapping[int, str]
+
+    def persistent_id(self, thing: Any) -> Any:  # type: ignore[override]
+        return self.names.get(id(thing)) or _reference(thing)
+
+
 class _PicklerWithClasses(cloudpickle.Pickler):
     """Adds the recipes of classes that a trial made, which the reader may never have seen."""
 
@@ -72,11 +80,15 @@ def _reference_with_recipe(kind: Any) -> Reference | None:
 
 
 class _Unpickler(pickle.Unpickler):
+    named: Mapping[str, Any]
+
     @functools.cached_property
     def _rebuilt(self) -> dict[int, tuple[Reference, Any]]:
         return {}
 
-    def persistent_load(self, reference: Reference) -> Any:
+    def persistent_load(self, reference: Reference | str) -> Any:
+        if isinstance(reference, str):
+            return self.named[reference]
         kind, name, age, *recipe = reference
         namesakes = _ephemerals(name) if kind == "ephemeral constant" else _classes(kind, name)
         if namesakes and not (recipe and _weighs_differently(namesakes[0], recipe[0][2])):
@@ -119,6 +131,17 @@ def dumps(thing: object, with_classes: bool = False) -> ByteArray:
     return np.frombuffer(buffer.getvalue(), np.uint8)
 
 
-def loads(data: ByteArray) -> Any:
-    """Undo `dumps`. This can run any code that the data holds."""
-    return _Unpickler(io.BytesIO(data.tobytes())).load()
+def dumps_among(thing: object, names: Mapping[int, str]) -> bytes:
+    """Return an object as bytes, in which the objects that have a name for their id are named."""
+    buffer = io.BytesIO()
+    pickler = _PicklerWithNames(buffer, protocol=4)
+    pickler.names = names
+    pickler.dump(thing)
+    return buffer.getvalue()
+
+
+def loads(data: ByteArray, named: Mapping[str, Any] | None = None) -> Any:
+    """Undo `dumps` or `dumps_among`. This can run any code that the data holds."""
+    unpickler = _Unpickler(io.BytesIO(data.tobytes()))
+    unpickler.named = named or {}
+    return unpickler.load()

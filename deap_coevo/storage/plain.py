@@ -41,6 +41,8 @@ def encode(thing: Any, other: Callable[[Any], Any]) -> Any:
         return thing.item()
     if kind is np.ndarray and _fits_json(thing.dtype):
         return tagged("array", thing.tolist()) | {"dtype": thing.dtype.str, "shape": thing.shape}
+    if kind is bytes:
+        return tagged("bytes", thing.hex())
     if kind is tools.Logbook:
         state = vars(thing) | {"chapters": dict(thing.chapters)}
         return tagged("logbook", encode(list(thing), other)) | {"state": encode(state, other)}
@@ -65,6 +67,8 @@ def decode(stored: dict[str, Any], **others: Callable[[Any], Any]) -> Any:
         logbook.chapters.update(stored["state"].pop("chapters"))
         vars(logbook).update(stored["state"])
         return logbook
+    if kind == "bytes":
+        return bytes.fromhex(items)
     if kind == "counter":
         return Counter(dict(items))
     builders: dict[str, Callable[[Any], Any]] = {"dict": dict, **_COLLECTIONS, **others}

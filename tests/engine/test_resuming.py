@@ -43,12 +43,12 @@ def test_a_script_resumes_only_as_the_same_work(tmp_path):
 
     assert run(SCRIPT, 2) == "10 calls\n"
     moved = run("\n\n" + SCRIPT.replace("A comment", "Another"), 3, name="moved.py")
-    assert moved == "Resuming run.npz at generation 2.\n5 calls\n"
+    assert moved == "Resuming run.npz at generation 2. Put back: memo.\n5 calls\n"
     edited = SCRIPT.replace("[0.5]", "[0.7]")
     refusal = run(edited, 4)
     assert all(part in refusal for part in ("TARGET", "allow_changes=True", "0 calls"))
     assert run(edited, 4, "allow").endswith("generation 3, with changed code or data.\n5 calls\n")
-    assert run(edited, 5).endswith("generation 4.\n5 calls\n")
+    assert run(edited, 5).endswith("generation 4. Put back: memo.\n5 calls\n")
 
 
 def closure(target):

@@ -34,8 +34,14 @@ def copy_of(unpacked, tmp_path):
     return lambda name, version=1: shutil.copytree(unpacked / str(version) / name, tmp_path / name)
 
 
-@pytest.mark.parametrize("version", range(1, checkpoints.FORMAT + 1))
-@pytest.mark.parametrize("name", stored.CASES)
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        (name, version)
+        for name in stored.CASES
+        for version in range(2 if name == "variables" else 1, checkpoints.FORMAT + 1)
+    ],
+)
 def test_stored_work_opens_whole_and_goes_on(name, version, copy_of):
     folder = copy_of(name, version)
     states = json.loads((folder / "states.json").read_text())

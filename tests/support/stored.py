@@ -68,6 +68,18 @@ def toolbox_problem(own_payoff=False):
     return coevo.ToolboxProblem(toolbox_of(creator.StoredHost), parasites, 0.5, 0.3)
 
 
+def cooling_problem():
+    def mutate(individual):
+        nonlocal rate
+        rate *= 0.9
+        flipped[sum(individual) % 2] += 1
+        return tools.mutFlipBit(individual, rate + flipped[0] % 3 / 10)
+
+    rate, flipped, hosts = 0.5, [0, 0], toolbox_of(creator.StoredHost)
+    hosts.register("mutate", mutate)
+    return coevo.ToolboxProblem(hosts, toolbox_of(creator.StoredParasite), 0.5, 0.3)
+
+
 def self_play_problem():
     return coevo.ToolboxProblem(*[toolbox_of(creator.StoredHost)] * 2, 0.5, 0.3)
 
@@ -168,6 +180,8 @@ def _cases():
         add(f"archived-{name}", problems.NumbersGame, archived(name, 2), sides=["hosts"])
     for name in NAMES + SELF_PLAY:
         cases[f"algorithm-{name}"] = functools.partial(algorithm, name)
+    if hasattr(coevo, "Game"):  # Format 1 held no variables.
+        add("variables", cooling_problem, "spatial-coevolution")
     add("archived-both", problems.NumbersGame, archived("spatial-coevolution", 2, 3))
     add("archived-parasites", toolbox_problem, archived("nonspatial-coevolution", 2))
     add("own-payoff", functools.partial(toolbox_problem, True), "spatial-coevolution")

@@ -130,7 +130,8 @@ class Dispatch(Iterator[Task]):
                 with _without_collection(caller.is_quick and caller.is_proven):
                     report = play(self._evaluator, next(self))
                     self._enter(*self._sent.popitem()[1], report)
-                progress()
+                if not self._errors:  # A call that was cut short leaves nothing fit to save.
+                    progress()
             return
         self._home = Home(self._evaluator)
         reports: Any = workers.run(self, while_waiting=progress)

@@ -1,0 +1,90 @@
+"""What the statements of users' code do with a variable: assign it, add to it, or consult it."""
+
+import dis
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
+from types import CodeType
+
+from ._code import ATTRIBUTES, own_steps
+
+Statement = list[dis.Instruction]
+_ENDS = ("STORE_", "POP_", "JUMP_", "RETURN_", "RAISE_", "RESUME", "FOR_ITER")
+_ADDING = ("append", "add", "extend", "update")
+_REMOVING = ("pop", "popleft", "remove", "clear")
+_REGISTERING = {"register", "decorate", "setattr"}
+_STOPPING = {"exit", "_exit", "kill", "abort", "raise_signal"}
+
+
+def tallies(codes: Iterable[CodeType]) -> set[str]:
+    """Return the names that code adds to and never consults, so that no result depends on them.
+
+    Neither `if calls is None` nor stopping, as in `if calls > 1000: raise ...`, consults a count.
+    """
+    uses = list(map(_uses, codes))
+    return set().union(*(added for added, _ in uses)).difference(*(read for _, read in uses))
+
+
+def assigned(steps: list[dis.Instruction]) -> set[str]:
+    """Return the names of the globals, closure variables, attributes and containers assigned."""
+    names = set()
+    for statement in _statements(steps):
+        last = statement[-1]
+        loads = _loads(statement)
+        if last.opname in ("STORE_SUBSCR", "STORE_SLICE") or _REGISTERING.intersection(loads):
+            names.update(loads)
+        elif len(path := _path(statement)) > 1 and path[-1] in (*_ADDING, *_REMOVING):
+            names.add(path[-2])
+        elif last.opname.startswith("STORE_") and "FAST" not in last.opname:
+            names.add(last.argval)
+    return names
+
+
+@functools.lru_cache(maxsize=4096)
+def _uses(code: CodeType) -> tuple[set[str], set[str]]:
+    """Return the names that the code adds to, and those that it consults."""
+    inner = [_uses(each) for each in code.co_consts if isinstance(each, CodeType)]
+    added = set().union(*(each for each, _ in inner))
+    read = set().union(*(each for _, each in inner))
+    stops = False
+    for statement in reversed(list(_statements(own_steps(code)))):
+        loads, end = _loads(statement), statement[-1].opname
+        is_guard = stops and end.startswith("POP_JUMP")
+        stops = is_guard or end == "RAISE_VARARGS" or bool(_STOPPING.intersection(loads[:2]))
+        if (name := _added_to(statement)) in loads:
+            added.add(name)
+            loads.remove(name)
+        if not (stops or (end.endswith("_NONE") and len(loads) == 1)):
+            read.update(loads)
+    return added, read
+
+
+def _added_to(statement: Statement) -> str:
+    """Return the `x` of `x += 1`, `self.x += 1`, `x[key] += 1` or `x.append(1)`."""
+    path = _path(statement)
+    if len(path) > 1 and path[-1] in _ADDING:
+        return path[-2]
+    if not any(step.argrepr == "+=" for step in statement):
+        return ""
+    return path[-1] if path and statement[-1].opname == "STORE_SUBSCR" else statement[-1].argval
+
+
+def _path(statement: Statement) -> list[str]:
+    """Return the dotted name with which a statement starts."""
+    first, *rest = statement
+    return _loads([first, *itertools.takewhile(lambda step: step.opname in ATTRIBUTES, rest)])
+
+
+def _loads(statement: Statement) -> list[str]:
+    """Return the names and texts that a statement loads. A text may be given to `getattr`."""
+    loaded = (step.argval for step in statement if "LOAD_" in step.opname)
+    each = itertools.chain.from_iterable(one if type(one) is tuple else [one] for one in loaded)
+    return [name for name in each if isinstance(name, str) and name]
+
+
+def _statements(steps: list[dis.Instruction]) -> Iterator[Statement]:
+    start = 0
+    for end, step in enumerate(steps, 1):
+        if step.opname.startswith(_ENDS):
+            yield steps[start:end]
+            start = end
