@@ -3,16 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from . import methods, species
+from . import methods
 from .core.method import Method, Side
 from .engine.generation import Generation
 from .engine.run import Run
-from .experiments.sweeps import sweep
 from .model.problem import Problem
 from .model.species import Species, UnsupportedError
 from .model.topology import Topology, islands, moore, ring, small_world, von_neumann
 from .toolbox.algorithms import eaCoevolution, eaSelfPlay
-from .toolbox.builtin_toolboxes import toolboxes
 from .toolbox.game import Game
 from .toolbox.grid import Grid
 from .toolbox.operators import (
@@ -28,9 +26,11 @@ from .toolbox.problem import ToolboxProblem
 from .toolbox.tree_operators import cxSubtree, mutNode
 
 if TYPE_CHECKING:
-    from . import analysis, ca, plot, problems, sorting, trees
+    from . import analysis, ca, plot, problems, sorting, species, trees
     from . import estimators as estimators  # Not in __all__, since it needs an optional extra.
+    from .experiments.sweeps import sweep
     from .papers import presets
+    from .toolbox.builtin_toolboxes import toolboxes
     from .toolbox.parasite_operators import (
         evalVirulence,
         initExactDensity,
@@ -92,17 +92,20 @@ _MODULES = {
     "plot": ".plot",
     "problems": ".problems",
     "sorting": ".sorting",
+    "species": ".species",
     "trees": ".trees",
     "presets": ".papers.presets",
 }
+_HOMES = {"sweep": ".experiments.sweeps", "toolboxes": ".toolbox.builtin_toolboxes"}
 
 
 def __getattr__(name: str) -> Any:
-    """Import what needs numba on first use, so that toolbox scripts start quickly."""
+    """Import on first use what a toolbox script can do without, so that it starts quickly."""
     if name in _MODULES:
         return importlib.import_module(_MODULES[name], __name__)
     if name in __all__:
-        return getattr(importlib.import_module(".toolbox.parasite_operators", __name__), name)
+        home = _HOMES.get(name, ".toolbox.parasite_operators")
+        return getattr(importlib.import_module(home, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

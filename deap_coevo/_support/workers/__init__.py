@@ -2,7 +2,7 @@
 
 from .choice import Map, Where, worker_count
 from .failures import Failure, plain_interrupts
-from .on_scoop import stop_scoop_heartbeat, under_scoop
+from .launcher import stop_scoop_heartbeat, under_scoop
 from .scheduling import ATTEMPTS, Workers
 
 __all__ = [

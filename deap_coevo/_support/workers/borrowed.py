@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import multiprocessing.pool
 import os
 import queue
 import shutil
@@ -18,6 +19,17 @@ from .backend import Backend, Order, report
 from .hosting import host, in_helper
 from .jobs import Died, Done, Job, Reply
 from .local import LocalPool
+from .packing import is_pool
+
+
+def borrow(pool: Any, cores: int) -> Backend:
+    """Return the backend for a pool, an executor or a Dask client."""
+    if isinstance(pool, multiprocessing.pool.Pool):
+        return OnPool(pool, isinstance(pool, multiprocessing.pool.ThreadPool))
+    if not isinstance(pool, futures.Executor):
+        return OnDask(pool)
+    client = getattr(pool, "_client", None)  # Dask's own executor does not tell its size.
+    return OnDask(client) if is_pool(client) else OnExecutor(pool, cores)
 
 
 class _Queued(Backend):

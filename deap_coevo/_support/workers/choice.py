@@ -1,22 +1,21 @@
 """Turns what a user gives as `workers` into a backend."""
 
-import multiprocessing.pool
 import os
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .. import checks
 from .backend import Backend
-from .borrowed import OnDask, OnExecutor, OnMap, OnPool
-from .local import LocalPool
-from .on_scoop import OnScoop, in_scoop_script
+from .launcher import in_scoop_script
 from .packing import is_pool, owner, unwrapped
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 Map = Callable[..., Iterable[Any]]
-Where = int | str | Executor | Map | None
+Where: TypeAlias = "int | str | Executor | Map | None"
 
 
 def worker_count(workers: int | str | None) -> int:
@@ -32,10 +31,17 @@ def choose(workers: Any, timed: bool) -> Backend | None:
     """Return the backend for `workers`, or None if tasks are to run in this process."""
     if isinstance(workers, Backend):
         return workers
+    if not timed and (unwrapped(workers) is map or (type(workers) is int and workers == 1)):
+        return None
+    # These load `multiprocessing`, which a serial run can do without.
+    from .borrowed import OnExecutor, OnMap, borrow
+    from .local import LocalPool
+    from .on_scoop import OnScoop
+
     here = LocalPool(1) if timed else None
     pool = workers if is_pool(workers) else owner(workers)
     if is_pool(pool):  # Behind a map, it takes tasks one by one, whatever the map's chunk size.
-        return _borrow(pool)
+        return borrow(pool, worker_count(None))
     if unwrapped(workers) is map:
         return here
     if str(getattr(unwrapped(workers), "__module__", "")).startswith("scoop."):
@@ -54,12 +60,3 @@ def _means_all(workers: object) -> bool:
     if isinstance(workers, str):
         return workers.strip().lower() == "all"
     return workers is None or (isinstance(workers, Integral) and int(workers) == -1)
-
-
-def _borrow(pool: Any) -> Backend:
-    if isinstance(pool, multiprocessing.pool.Pool):
-        return OnPool(pool, isinstance(pool, multiprocessing.pool.ThreadPool))
-    if not isinstance(pool, Executor):
-        return OnDask(pool)
-    client = getattr(pool, "_client", None)  # Dask's own executor does not tell its size.
-    return OnDask(client) if is_pool(client) else OnExecutor(pool, worker_count(None))

@@ -8,7 +8,6 @@ import contextlib
 import ctypes
 import io
 import marshal
-import multiprocessing.pool
 import pickle
 import pkgutil
 import random
@@ -16,7 +15,6 @@ import sys
 import uuid
 import warnings
 import weakref
-from concurrent.futures import Executor
 from functools import lru_cache, partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
@@ -32,6 +30,7 @@ _GENERATORS = {
     id(vars(random)["_inst"]): "random:_inst",
     id(vars(np.random.mtrand)["_rand"]): "numpy.random.mtrand:_rand",
 }
+_POOLS = {"concurrent.futures": "Executor", "multiprocessing.pool": "Pool", "distributed": "Client"}
 _CACHED: Any = type(lru_cache(abs))
 
 loads = pickle.loads
@@ -89,8 +88,8 @@ def owner(function: Any) -> Any:
 
 def is_pool(thing: Any) -> bool:
     """Return whether something is a pool, an executor or a Dask client."""
-    client = getattr(sys.modules.get("distributed"), "Client", Executor)
-    return issubclass(type(thing), (Executor, multiprocessing.pool.Pool, client))
+    kinds = (getattr(sys.modules.get(module), name, ()) for module, name in _POOLS.items())
+    return issubclass(type(thing), tuple(kinds))
 
 
 def _partial(thing: "partial[Any]") -> Any:
