@@ -204,7 +204,7 @@ def _row_means(values: NDArray[Any]) -> FloatArray:
     if not values.shape[1]:
         return np.zeros(len(values))
     with np.errstate(over="ignore", invalid="ignore"):  # Infinite losses are in order.
-        if isinstance(values, np.ma.MaskedArray):
+        if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
             # A masked mean would hide a result that is infinite or NaN.
             return np.asarray(values.filled(0).sum(axis=1, dtype=np.float64) / values.count(axis=1))
         return np.add.reduce(values, axis=1, dtype=np.float64) / values.shape[1]  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,9 @@ from .generation import Generation
 from .playing import Ledger, Limits, Match, OpenRound, OverBudget, Referee, Waiting
 from .remaining import Remaining, watched
 from .resuming import Path, Saver
-from .solutions import Solution, solve
+
+if TYPE_CHECKING:
+    from .solutions import Solution
 
 
 class Run(Iterator[Generation]):
@@ -217,6 +219,8 @@ class Run(Iterator[Generation]):
             >>> _ = list(run.generations(10))
             >>> best = run.solution("rating")["hosts"].individuals[0]
         """
+        from .solutions import solve
+
         return solve(self.latest, concept, games, play)
 
     def save(self, path: Path) -> None:

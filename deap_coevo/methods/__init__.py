@@ -4,6 +4,7 @@ A `shape` is that of a torus with nine-site neighborhoods, any `Topology`, or a 
 graph. A `size` is one number for all populations, a list with one for each, or a dict by name.
 """
 
+# A method whose parts no other uses imports them when it is made, so that scripts start quickly.
 from .games import double_oracle
 from .many import cooperative, multispecies, spatial_multispecies
 from .minimax import minimax

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from ..core.method import Method, Side
-from ..core.oracle import DoubleOracle
-from ..core.responses import Responses, mixture_payoff
 from .sizes import Size, each_size, sized, two_sizes
 
 
@@ -25,6 +23,9 @@ def double_oracle(size: Size = 50, opponents: int = 32, memory: int = 600) -> Me
         >>> double_oracle()
         Method(Side(DoubleOracle, mixture_payoff, Responses))
     """
+    from ..core.oracle import DoubleOracle
+    from ..core.responses import Responses, mixture_payoff
+
     pairing = DoubleOracle(opponents, memory)
     sides = [Side(pairing, mixture_payoff, Responses(each)) for each in two_sizes(size)]
     return Method(sides[0], sides[1] if len(each_size(size)) > 1 else None)

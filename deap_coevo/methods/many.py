@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..core import fitness, groups
+from ..core import fitness
 from ..core.breeding import Elitist, Local
 from ..core.method import Method, Side
 from ..model.topology import Space, WellMixed, as_topology
@@ -26,6 +26,8 @@ def multispecies(size: Size = 400, games: int = 9) -> Method:
         >>> multispecies(50)
         Method(Side(SharedGames, mean_payoff, Local))
     """
+    from ..core import groups
+
     pairing = groups.SharedGames(games)
     return _for_each(size, lambda n: Side(pairing, fitness.mean_payoff, Local(WellMixed(n))))
 
@@ -43,6 +45,8 @@ def spatial_multispecies(shape: Space = (20, 20)) -> Method:
         >>> spatial_multispecies((10, 10))
         Method(Side(SharedLocalGames, mean_payoff, Local))
     """
+    from ..core import groups
+
     space = as_topology(shape)
     return Method(Side(groups.SharedLocalGames(space), fitness.mean_payoff, Local(space)))
 
@@ -61,6 +65,8 @@ def cooperative(size: Size = 100) -> Method:
         >>> cooperative(20)
         Method(Side(best_partners, mean_payoff, Elitist))
     """
+    from ..core import groups
+
     return _for_each(
         size,
         lambda n: Side(groups.best_partners, fitness.mean_payoff, Elitist(Local(WellMixed(n)))),

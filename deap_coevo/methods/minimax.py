@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from ..core.fitness import mean_payoff
 from ..core.method import Method, Side
-from ..core.probation import Attackers, Probation
-from ..core.worst_case import WorstCases, own_attack, worst_case
 from .sizes import Size, sized, two_sizes
 
 
@@ -29,6 +27,9 @@ def minimax(size: Size = 30, archive: int = 30) -> Method:
         >>> minimax()
         Method(Side(WorstCases, worst_case, Probation), Side(own_attack, mean_payoff, Attackers))
     """
+    from ..core.probation import Attackers, Probation
+    from ..core.worst_case import WorstCases, own_attack, worst_case
+
     hosts, parasites = two_sizes(size)
     return Method(
         Side(WorstCases(archive), worst_case, Probation(hosts)),

@@ -166,7 +166,7 @@ def _ordinary(thing: Any) -> Contents:
 
 def _items(thing: Any) -> Any:
     """Return what an instance of a built-in type, or of a subclass of one, holds."""
-    if isinstance(thing, np.ma.MaskedArray):
+    if "numpy.ma" in sys.modules and isinstance(thing, np.ma.MaskedArray):  # Slow to import.
         return [np.asarray(thing), np.ma.getmaskarray(thing)]
     if isinstance(thing, np.ndarray | array.array | bytearray):
         return np.asarray(thing)

@@ -8,14 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .._support import checks
-from ..core.worst_case import worst_case
 from ..engine.generation import Generation
 from ..engine.playing import OverBudget
 from ..engine.run import Run
-from ..engine.solutions import Playoff, usual_games
-from ..engine.solutions.candidates import candidates_of, trusted_of
-from ..engine.solutions.maximin import maximin
-from ..engine.solutions.rating import rating
 from ..model.species import UnsupportedError
 from .individuals import as_array, genotype
 
@@ -51,6 +46,8 @@ class Hall:
         """The budget, less what is set aside for a playoff."""
         if self._budget is None or not self._by_playoff:
             return self._budget
+        from ..engine.solutions import usual_games
+
         share = math.ceil(_PLAYOFF_SHARE * self._budget)
         return max(self._budget - min(share, usual_games(self._budget)), 1)
 
@@ -73,6 +70,13 @@ class Hall:
         run, last = self._run, self._run.latest
         if not self._by_playoff or last is None or run.log.get("playoff") == last.number:
             return
+        # Most runs hold no playoff, and need not load these.
+        from ..core.worst_case import worst_case
+        from ..engine.solutions import Playoff, usual_games
+        from ..engine.solutions.candidates import candidates_of, trusted_of
+        from ..engine.solutions.maximin import maximin
+        from ..engine.solutions.rating import rating
+
         spent = last.calls + run.ledger.wasted + (run.pending.journal.calls if run.pending else 0)
         left = math.inf if self._budget is None else self._budget - spent
         entrants = {"hosts": as_array(run.log["entrants"])} if run.log["entrants"] else {}

@@ -1,18 +1,20 @@
 """Keeps DEAP's logbook and hall of fame while a run goes on."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from deap import tools
 
 from ..engine.generation import Generation
 from ..engine.run import Run
-from ..engine.solutions import Solution
 from ..model.population import Cohort, Populations
 from ..storage.settings import describe, refuse_changes
 from .halls import Hall
 from .past import against_past
+
+if TYPE_CHECKING:
+    from ..engine.solutions import Solution
 
 
 class Logbook(tools.Logbook):
@@ -20,7 +22,7 @@ class Logbook(tools.Logbook):
 
     run: Run
 
-    def solution(self, concept: str, games: int | None = None) -> Populations[Solution]:
+    def solution(self, concept: str, games: int | None = None) -> "Populations[Solution]":
         """Return the run's answer, as `Run.solution` does."""
         try:
             return self.run.solution(concept, games)

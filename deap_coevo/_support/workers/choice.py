@@ -7,12 +7,13 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .. import checks
-from .backend import Backend
 from .launcher import in_scoop_script
 from .packing import is_pool, owner, unwrapped
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from .backend import Backend
 
 Map = Callable[..., Iterable[Any]]
 Where: TypeAlias = "int | str | Executor | Map | None"
@@ -27,17 +28,18 @@ def worker_count(workers: int | str | None) -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def choose(workers: Any, timed: bool) -> Backend | None:
+def choose(workers: Any, timed: bool) -> "Backend | None":
     """Return the backend for `workers`, or None if tasks are to run in this process."""
-    if isinstance(workers, Backend):
-        return workers
     if not timed and (unwrapped(workers) is map or (type(workers) is int and workers == 1)):
         return None
     # These load `multiprocessing`, which a serial run can do without.
+    from .backend import Backend
     from .borrowed import OnExecutor, OnMap, borrow
     from .local import LocalPool
     from .on_scoop import OnScoop
 
+    if isinstance(workers, Backend):
+        return workers
     here = LocalPool(1) if timed else None
     pool = workers if is_pool(workers) else owner(workers)
     if is_pool(pool):  # Behind a map, it takes tasks one by one, whatever the map's chunk size.
