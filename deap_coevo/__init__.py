@@ -3,6 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+# These load faster from here than from deep inside our own imports.
+import deap.tools  # noqa: F401
+import numpy  # noqa: F401
+
 from . import methods
 from .core.method import Method, Side
 from .engine.generation import Generation

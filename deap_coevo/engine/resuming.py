@@ -10,7 +10,7 @@ from ..model.journal import Pending
 from ..storage import checkpoints, fingerprint
 from ..storage.checkpoints import Checkpoint, Evaluated
 from ..storage.files import exclusive, exists
-from ..storage.generators import own_generators
+from ..storage.generators import may_have_generators, own_generators
 from ..storage.settings import describe, refuse_changes
 from ..storage.variables import Values, Variables
 from .generation import Generation
@@ -57,6 +57,7 @@ class Saver:
         self._run, self._seed_was_given = weakref.proxy(run), seed_was_given
         self._watched: dict[str, Any] = {}
         self._script: dict[str, str] = {}
+        self._described: dict[str, str] = {}
         self._note_work()
         self.before: tuple[Generation | None, Pending | None] = None, None
         self.is_torn = False
@@ -71,15 +72,18 @@ class Saver:
 
     def _note_work(self) -> None:
         """Describe the work before any is done, and so before its caches and counters change."""
-        self.settings = describe(**self._work())
         reach = self._survey()
         entries = reach.digests
+        if entries != self._described:
+            self.settings, self._described = describe(**self._work()), entries
         self.variables = Variables(reach, self._run.problem.pickles)
         self._script |= fingerprint.of_starts(entries)
         self._script |= {} if self._seed_was_given else fingerprint.of_seeding()
         self._fingerprint = entries | self._script
         self.fingerprints: list[Any] = [self._fingerprint]
-        self.generators = own_generators(*self._work().values())
+        self.generators = (
+            own_generators(*self._work().values()) if may_have_generators(reach) else []
+        )
 
     def _note_late_edits(self) -> None:
         """Take in what the user has set since making the run."""

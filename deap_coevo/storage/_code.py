@@ -11,16 +11,15 @@ import hashlib
 import importlib
 import importlib.util
 import itertools
+import os
 import re
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 PACKAGE = __name__.partition(".")[0]
+_STANDARD_LIBRARY = os.path.dirname(os.path.realpath(bisect.__file__)) + os.sep
 _LAYOUT = {"NOP", "EXTENDED_ARG", "PUSH_NULL"}
 _READING = re.compile("open$|load|read|genfromtxt|fromfile")
 _WRITING = re.compile("write|save|dump|touch|unlink|remove|to_(csv|json|pickle)|checkpoint$")
@@ -28,6 +27,7 @@ _WRITING_MODES = ("a", "ab", "a+", "w", "wb", "w+")
 _CLOCK = re.compile("(time|perf_counter|monotonic|process_time)(_ns)?|now|default_timer")
 ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
 _BY_VALUE = {*dis.hasconst, *dis.hasname}
+_once = functools.lru_cache(maxsize=4096)  # Code never changes, and is read at every save.
 
 
 def is_users(namespace: Mapping[str, Any]) -> bool:
@@ -43,13 +43,13 @@ def is_users(namespace: Mapping[str, Any]) -> bool:
 
 @functools.cache
 def _is_installed(file: str) -> bool:
-    path = Path(file).resolve()
-    homes = [sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), site.USER_SITE]
-    return bool({"site-packages", "dist-packages"} & {*path.parts, *Path(file).parts}) or any(
-        path.is_relative_to(Path(home).resolve()) for home in homes if home
-    )
+    path = os.path.realpath(file)
+    if {"site-packages", "dist-packages"} & {*path.split(os.sep), *file.split(os.sep)}:
+        return True
+    return path.startswith(_STANDARD_LIBRARY)
 
 
+@_once
 def code_digest(code: CodeType) -> str:
     """Return the Python version, an exact digest, and a rougher one that other versions share."""
     version = "{}.{}".format(*sys.version_info)
@@ -92,13 +92,7 @@ def reads(code: CodeType, scope: Mapping[str, Any]) -> dict[str, set[Any]]:
 
     A time that is only measured against the clock, as in `time.time() - START`, is left out.
     """
-    found: dict[str, set[Any]] = {}
-    steps = [step for step in _all_steps(code) if step.opname != "PRECALL"]
-    for index, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and not step.argval.startswith("__"):
-            before, after = steps[max(index - 2, 0) : index], steps[index + 1 : index + 3]
-            if not _meets_the_clock(before, after[0]):
-                found.setdefault(step.argval, set()).add(_use(after[0], after[-1]))
+    found = dict(_named_reads(code))
     if found.keys() & {"globals", "eval"}:  # It may look up any function, or what its text names.
         words = re.findall(r"\w+", " ".join(names(code)))
         for name in sorted(scope):
@@ -108,6 +102,19 @@ def reads(code: CodeType, scope: Mapping[str, Any]) -> dict[str, set[Any]]:
     return found
 
 
+@_once
+def _named_reads(code: CodeType) -> dict[str, set[Any]]:
+    found: dict[str, set[Any]] = {}
+    steps = [step for step in _all_steps(code) if step.opname != "PRECALL"]
+    for index, step in enumerate(steps):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and not step.argval.startswith("__"):
+            before, after = steps[max(index - 2, 0) : index], steps[index + 1 : index + 3]
+            if not _meets_the_clock(before, after[0]):
+                found.setdefault(step.argval, set()).add(_use(after[0], after[-1]))
+    return found
+
+
+@_once
 def names(code: CodeType) -> set[str]:
     """Return the code's text and its names, apart from those of local variables."""
     used = (step.argval for step in _all_steps(code) if step.opcode in _BY_VALUE)
@@ -134,6 +141,7 @@ def reads_files(names: set[str]) -> bool:
     return any(map(_READING.match, names))
 
 
+@_once
 def writes_files(code: CodeType) -> bool:
     """Return whether the code may write a file, such as a log."""
     texts = (step.argval for step in _all_steps(code) if step.opname == "LOAD_CONST")
@@ -177,7 +185,7 @@ def _is_users_package(name: str) -> bool:
     return is_users({"__name__": name, "__file__": file})
 
 
-@functools.lru_cache(maxsize=4096)
+@_once
 def own_steps(code: CodeType) -> list[dis.Instruction]:
     """Return the instructions of the code itself, without layout and docstrings."""
     steps = [step for step in dis.get_instructions(code) if step.opname not in _LAYOUT]

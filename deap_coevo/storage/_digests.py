@@ -6,9 +6,8 @@ import itertools
 import marshal
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,18 +18,16 @@ _NUMBERS = ATOMS - {str}
 MOST_PARTS = 64  # A larger container is one entry.
 
 
-@dataclass(frozen=True)
-class Digester:
+class Digester(NamedTuple):
     """Digests data. Code in them counts by its `label`, and text by its `portable` form."""
 
     label: Callable[[Any], str]
     portable: Callable[[str], str]
 
     def __call__(self, thing: Any) -> str:
-        digest = hashlib.sha256()
-        for token in self._tokens(thing):
-            digest.update(token)
-        return digest.hexdigest()[:16]
+        if type(thing) in _NUMBERS:
+            return hashlib.sha256(_spell(thing)).hexdigest()[:16]
+        return hashlib.sha256(b"".join(self._tokens(thing))).hexdigest()[:16]
 
     def _tokens(self, root: Any, glance: bool = False) -> Iterator[bytes]:
         """Spell an object out. A glance only serves to sort, and follows no code or set."""
@@ -91,11 +88,13 @@ def _file_digest(path: str, *stamp: int) -> str:
 def split(thing: Any) -> tuple[Any, dict[str, Any]]:
     """Return what an object's own entry covers, and the parts that get entries of their own."""
     kind = type(thing)
+    if kind in ATOMS:
+        return thing, {}
     if kind is dict and len(thing) <= MOST_PARTS and {str, int}.issuperset(map(type, thing)):
         return set(thing), {f"[{key!r}]": thing[key] for key in sorted(thing, key=str)}
     if kind in (list, tuple) and len(thing) <= MOST_PARTS and not _are_plain(thing):
         return (kind, len(thing)), {f"[{index}]": each for index, each in enumerate(thing)}
-    is_whole = kind in ATOMS or kind in _CONTAINERS or kind is np.ndarray or is_code(thing)
+    is_whole = kind in _CONTAINERS or kind is np.ndarray or is_code(thing)
     if is_whole or issubclass(kind, np.generic) or library_name(thing):
         return thing, {}
     held, attributes = contents(thing)

@@ -39,6 +39,7 @@ class Reach:
     Attributes:
         digests, things, sources: Those of each entry, by its name.
         codes: The user's code.
+        classes: The libraries' classes that were met, or whose instances were.
     """
 
     def __init__(self) -> None:
@@ -46,6 +47,7 @@ class Reach:
         self.things: dict[str, Any] = {}
         self.sources: dict[str, Source] = {}
         self.codes: list[CodeType] = []
+        self.classes: set[type] = set()
         self._queue: collections.deque[tuple[str, str, Any, int, str]] = collections.deque()
         # Both keep their objects alive, so that no id is used twice.
         self._labels: dict[int, tuple[str, Any]] = {}
@@ -76,7 +78,9 @@ class Reach:
             self._texts[self._file] += _texts(
                 thing if type(thing) in (list, tuple) and len(thing) <= MOST_PARTS else [thing]
             )
-            if id(thing) not in self._known or type(thing) in ATOMS:
+            if type(thing) in ATOMS:
+                digest = self._digest(thing)
+            elif id(thing) not in self._known:
                 whole, parts = (thing, {}) if depth >= _DEEPEST else split(thing)
                 self._known[id(thing)] = self._digest(whole), thing
                 for suffix, part in parts.items():
@@ -97,6 +101,8 @@ class Reach:
 
     def _portable(self, text: str) -> str:
         """Return a path beside the user's code without the folder, which may be moved."""
+        if os.sep not in text:
+            return text
         text = _TEMPORARY.sub("tmp", text)
         for file in (self._file, getattr(sys.modules["__main__"], "__file__", None)):
             if file and os.path.isabs(text):
@@ -117,6 +123,7 @@ class Reach:
         elif isinstance(thing, type) and hasattr(thing, "class_type"):  # Compiled by numba.
             pass
         elif isinstance(thing, type) and not is_users_class(thing):
+            self.classes.add(thing)
             return lasting_name(thing)
         elif isinstance(thing, FunctionType) and (name := library_name(thing)):
             return name

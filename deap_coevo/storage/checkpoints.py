@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..model.contest import Contest
 from ..model.journal import Counts, Journal, Pending, Round
 from ..model.population import Brood, Cohort, Memory, Populations
@@ -15,7 +17,6 @@ from .variables import Place, Stored
 
 KIND, FORMAT = "checkpoint", 2
 _COUNTS = ("evaluations", "calls", "invalid", "failed")
-_BROOD = ("parents", "mates", "varies", "fresh")
 
 
 class Evaluated(NamedTuple):
@@ -138,15 +139,18 @@ def _pack_latest(latest: Evaluated, contest: Contest) -> tuple[Header, Arrays]:
     keys, arrays = _pack_memory(latest.memory, contest)
     arrays |= npz.pack_populations(latest.populations)
     for index, brood in enumerate(latest.broods.values()):
-        arrays |= under(f"{index}/brood", {name: getattr(brood, name) for name in _BROOD})
+        rows = [brood.parents, brood.mates, brood.varies, brood.fresh]
+        largest = max(row.max(initial=0) for row in rows[:2])
+        arrays[f"{index}/brood"] = np.array(rows, np.min_scalar_type(-1 - largest))
     total, spent = (dict(zip(_COUNTS, each, strict=True)) for each in (latest.total, latest.spent))
     return {"number": latest.number, "total": total, "spent": spent, "memory": keys}, arrays
 
 
 def _unpack_latest(header: Header, arrays: Arrays, contest: Contest) -> Evaluated:
     broods = {
-        name: Brood(*(arrays[f"{index}/brood/{each}"] for each in _BROOD))
+        name: Brood(*rows[:2].astype(np.int64), *rows[2:].astype(bool))
         for index, name in enumerate(contest.species)
+        for rows in [arrays[f"{index}/brood"]]
     }
     return Evaluated(
         header["number"],

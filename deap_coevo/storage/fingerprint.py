@@ -98,7 +98,9 @@ def refusal(what: str, changed: Sequence[str]) -> ValueError:
 
 def changes(saved: Sequence[Mapping[str, str]], current: Mapping[str, str]) -> list[str]:
     """Return the names of all that `refuse_changes` would refuse."""
-    last = saved[-1] if saved else {}
+    if not saved or current == saved[0]:
+        return []
+    last = saved[-1]
     moving = {_START + _global(name) for name in last if saved[0].get(name) != last[name]}
     counted = (name for name in current if name in moving or not name.startswith(_START))
     return [name for name in counted if _differs(name, saved, current[name])]

@@ -29,6 +29,12 @@ def own_generators(*things: object) -> list[OwnGenerator]:
     return [each for each, is_named in scout.found.values() if is_named or not scout.copies]
 
 
+def may_have_generators(reach: Reach) -> bool:
+    """Return whether a survey met any generator, which spares most work a second search."""
+    classes = reach.classes.union(map(type, reach.things.values()))
+    return any(issubclass(kind, OwnGenerator) for kind in classes)
+
+
 class _Scout(Reach):
     """Goes where a fingerprint goes, but reads no bulk data and no files."""
 

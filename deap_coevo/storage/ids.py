@@ -7,6 +7,7 @@ that starts with "-" is not stored.
 """
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -143,6 +144,7 @@ def settings_of(thing: Any) -> dict[str, Any]:
     return settings
 
 
+@functools.cache
 def field_entries(kind: type | None) -> dict[str, str]:
     """Return the table's entry for each field of one of our classes, by its Python name."""
     entries = IDS[kind.__name__][1].split() if kind else []

@@ -3,11 +3,14 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from .ids import IDS
 from .npz import Arrays, Header
 from .settings import ANYTHING, AnyOf, Settings
 
 _SIDES = ("hosts", "parasites")
+_BROOD = ("parents", "mates", "varies", "fresh")
 # Any other Python name of format 1 became an id by being put in lower case, with hyphens.
 _NEW_IDS = {
     "ArchivedHosts": "archived",
@@ -105,6 +108,9 @@ def checkpoint_to_format_2(header: Header, arrays: Arrays) -> tuple[Header, Arra
         name = re.sub(r"^memory/(hosts|parasites)/", r"\1/memory/", name)
         name = _numbered(name.replace("memory/arrays/", "memory/", 1))
         entries[name if name == "log" else f"latest/{name}"] = array
+    for index in range(len(names)):
+        rows = [entries.pop(f"latest/{index}/brood/{each}") for each in _BROOD]
+        entries[f"latest/{index}/brood"] = np.array(rows)
     added: Header = {"wasted": 0, "caches": [], "pending": None, "variables": [], "unkept": {}}
     return _header(header) | added | {"latest": latest}, entries
 

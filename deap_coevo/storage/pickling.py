@@ -39,17 +39,18 @@ def _with_attributes(thing: Any) -> tuple[Any, ...] | None:
 
 
 class _Pickler(pickle.Pickler):
-    persistent_id = staticmethod(_reference)  # type: ignore[assignment]
-
     def reducer_override(self, thing: Any) -> Any:
-        return _with_attributes(thing) or NotImplemented
+        # A `persistent_id` would be called for every gene, and take most of the time.
+        if isinstance(thing, type):
+            return (_live_class, reference) if (reference := _reference(thing)) else NotImplemented
+        return (isinstance(thing, dict) and _with_attributes(thing)) or NotImplemented
 
 
 class _PicklerWithNames(_Pickler):
     names: Mapping[int, str]
 
-    def persistent_id(self, thing: Any) -> Any:  # type: ignore[override]
-        return self.names.get(id(thing)) or _reference(thing)
+    def persistent_id(self, thing: Any) -> str | None:
+        return self.names.get(id(thing))
 
 
 class _PicklerWithClasses(cloudpickle.Pickler):
@@ -90,15 +91,20 @@ class _Unpickler(pickle.Unpickler):
         if isinstance(reference, str):
             return self.named[reference]
         kind, name, age, *recipe = reference
-        namesakes = _ephemerals(name) if kind == "ephemeral constant" else _classes(kind, name)
-        if namesakes and not (recipe and _weighs_differently(namesakes[0], recipe[0][2])):
-            return namesakes[min(age, len(namesakes) - 1)]
-        if not recipe:
-            raise UnsupportedError(f"the file holds the {kind} {name!r}; create it before loading")
+        namesakes = _namesakes(kind, name) if recipe else []
+        if not recipe or (namesakes and not _weighs_differently(namesakes[0], recipe[0][2])):
+            return _live_class(kind, name, age)
         if id(reference) not in self._rebuilt:
             make = creator.MetaCreator if kind == "creator class" else gp.MetaEphemeral
             self._rebuilt[id(reference)] = reference, make(*recipe[0])
         return self._rebuilt[id(reference)][1]
+
+
+def _live_class(kind: str, name: str, age: int) -> Any:
+    """Return the class that a reference means. Stored files call this function by its name."""
+    if not (namesakes := _namesakes(kind, name)):
+        raise UnsupportedError(f"the file holds the {kind} {name!r}; create it before loading")
+    return namesakes[min(age, len(namesakes) - 1)]
 
 
 def _weighs_differently(live: type, attributes: Any) -> bool:
@@ -107,7 +113,9 @@ def _weighs_differently(live: type, attributes: Any) -> bool:
     return has_weights and not np.array_equal(attributes["weights"], getattr(live, "weights", ()))
 
 
-def _classes(kind: str, name: str) -> list[Any]:
+def _namesakes(kind: str, name: str) -> list[Any]:
+    if kind == "ephemeral constant":
+        return _ephemerals(name)
     found: Any = creator if kind == "creator class" else sys.modules["__main__"]
     for part in name.split("."):
         found = getattr(found, part, None)

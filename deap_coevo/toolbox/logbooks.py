@@ -11,7 +11,6 @@ from ..engine.run import Run
 from ..model.population import Cohort, Populations
 from ..storage.settings import describe, refuse_changes
 from .halls import Hall
-from .past import against_past
 
 if TYPE_CHECKING:
     from ..engine.solutions import Solution
@@ -57,6 +56,8 @@ def finish(
         for generation in generations:
             row = _row(generation, stats)
             if past_games:
+                from .past import against_past  # It loads the playoffs.
+
                 row["vs_past"], calls = against_past(generation, past_games, hall.budget_of_run)
                 row["calls"] += calls
             records.append(row)
