@@ -20,7 +20,7 @@ from multiprocessing.util import Finalize
 from typing import Any
 
 from . import jobs
-from .backend import Backend, Order, report
+from .backend import Backend, Order
 from .jobs import Died, Job, Missing, Reply, TimedOut
 
 _FILES_PER_PROCESS = 16
@@ -112,12 +112,18 @@ class LocalPool(Backend):
     def submit(self, ticket: int, order: Order) -> None:
         self.start(ticket, order.pack(True))
 
-    def start(self, ticket: int, job: Job) -> None:
-        """Give a job that holds its function to an idle process."""
+    def start(self, ticket: int, job: Job, ring: Callable[[], object] = lambda: None) -> None:
+        """Give a job that holds its function to an idle process. `ring` says when to `wait`."""
+
+        def wake(_: object) -> None:
+            woken.put(ticket)
+            ring()
+
+        woken = self._woken  # The callback must not keep the pool alive.
         self._busy[ticket] = self._idle.pop()
         if job.timeout is not None:
             self._timed[ticket] = self._busy[ticket]
-        self._busy[ticket].start(job, partial(report, self._woken, ticket))
+        self._busy[ticket].start(job, wake)
 
     def wait(self, seconds: float) -> list[tuple[int, Reply]]:
         timed = [(each.deadline, ticket) for ticket, each in self._timed.items()]

@@ -7,6 +7,7 @@ to report. A task is sent again only when its worker has gone silent.
 
 import copy
 import pickle
+import socket
 import sys
 import time
 from collections import deque
@@ -36,10 +37,25 @@ class _Post:
     """The origin's connection. It takes our messages out, and leaves SCOOP the rest."""
 
     def __init__(self, queue: Any) -> None:
+        import zmq
+
         self.queue, self.socket = queue, queue.socket
         self.readers: dict[Any, deque[Any]] = {}
         self.asked = False
         self._receive, self.socket._recv = self.socket._recv, self._sort
+        self._bell, self._button = socket.socketpair()
+        self._poller = zmq.Poller()
+        for each, events in [*self.socket.poller.sockets, (self._bell.fileno(), zmq.POLLIN)]:
+            self._poller.register(each, events)
+
+    def ring(self) -> None:
+        """End a `sleep`, from any thread."""
+        self._button.send(b"!")
+
+    def sleep(self, seconds: float) -> None:
+        """Wait for a message or a `ring`."""
+        if self._bell.fileno() in dict(self._poller.poll(round(1000 * seconds))):
+            self._bell.recv(1)  # One for each wake of the helper's pool.
 
     def _sort(self) -> Any:
         future = self._receive()
@@ -83,14 +99,13 @@ class OnScoop(Backend):
 
     def wait(self, seconds: float) -> list[tuple[int, Reply]]:
         post = self._post
-        if self._own is None and not post.asked:
-            post.socket.sendRequest()
-            post.asked = True
+        self._ask()
+        if not self._inbox:
+            post.sleep(seconds)
         replies = [(self._own, reply) for _, reply in self._helper.wait(0)]
         if replies:
             self._own, self._idle_since = None, time.monotonic()
-        elif not self._inbox:  # The helper cannot wake this poll, so it is short while that works.
-            post.socket._poll(1000 * min(seconds, 0.002 if self._own else 1))
+        self._ask()  # Now, so that the next task travels while these replies are dealt with.
         post.queue.updateQueue()
         while self._inbox:
             replies += self._read(self._inbox.popleft())
@@ -108,6 +123,11 @@ class OnScoop(Backend):
         shared = getattr(sys.modules.get("scoop.shared"), "elements", None) or {}
         constants = {name: value for each in shared.values() for name, value in each.items()}
         return partial(_share, constants) if constants else None
+
+    def _ask(self) -> None:
+        if self._own is None and not self._post.asked:
+            self._post.socket.sendRequest()
+            self._post.asked = True
 
     def _read(self, future: Any) -> list[tuple[Any, Reply]]:
         """Act on a reply, a sign of life, or a task that the broker gave to the origin."""
@@ -127,7 +147,7 @@ class OnScoop(Backend):
             return [(future.id, Missing())]
         else:
             self._own = future.id
-            self._helper.start(0, job)
+            self._helper.start(0, job, self._post.ring)
         return []
 
     def _silent(self) -> list[Any]:

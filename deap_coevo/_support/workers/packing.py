@@ -40,6 +40,10 @@ class Pickler(cloudpickle.Pickler):
     """cloudpickle, with the cases that toolboxes need."""
 
     def reducer_override(self, thing: Any) -> Any:
+        if isinstance(
+            type(thing), creator.MetaCreator
+        ):  # An individual or its fitness, as is most.
+            return NotImplemented
         if isinstance(thing, creator.MetaCreator | gp.MetaEphemeral):
             return _deap_class, _definition(thing)
         if id(thing) in _GENERATORS:  # A copy, as in `random.uniform`, would ignore seeds.
