@@ -8,6 +8,7 @@ import contextlib
 import sys
 import tempfile
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from .progress import progress_bar
 MOST_RUNS = 100_000
 
 Work = Callable[[int, Path], dict[str, Any] | None]
+_COPY = "deap-coevo-copy-"
 _claimed: set[Path] = set()
 
 
@@ -184,14 +186,21 @@ def _run(
     return failures
 
 
+def release(checkpoint: Path) -> None:
+    """Delete a checkpoint that a trial has read, if it is only a worker's copy."""
+    if checkpoint.name.startswith(_COPY):
+        checkpoint.unlink(missing_ok=True)
+
+
 def _advance(works: Mapping[str, Work], stint: _Stint) -> Record | bytes:
     """Return a trial's result, or its checkpoint if it paused."""
     with contextlib.ExitStack() as cleanup:
         if isinstance(stint.checkpoint, Path):
             path = stint.checkpoint
         else:
-            folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="deap-coevo-"))
-            path = Path(folder, f"{stint.cell}-{stint.seed}.npz")
+            # Workers are stopped by force, so nothing may be on disk for longer than it must.
+            path = Path(tempfile.gettempdir(), f"{_COPY}{uuid.uuid4().hex}.npz")
+            cleanup.callback(release, path)
             if stint.checkpoint:
                 path.write_bytes(stint.checkpoint)
         start = time.process_time()

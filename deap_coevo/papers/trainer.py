@@ -13,7 +13,7 @@ import numpy as np
 from .._support import checks
 from .._support.workers import Where
 from ..engine.run import Run
-from ..experiments.runner import Results, Trial, run_trials, seeds
+from ..experiments.runner import Results, Trial, release, run_trials, seeds
 from ..experiments.verdicts import champion
 from ..storage.results import Store
 from ..storage.settings import describe
@@ -73,6 +73,7 @@ def _trial(
     if checkpoint.exists():
         with contextlib.redirect_stderr(io.StringIO()):  # The runner announces real resumes.
             run.load(checkpoint)
+        release(checkpoint)
         pause = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
     history = run.log.setdefault("history", {"generation": [], "rules": [], "ics": []})
     start = time.process_time() - run.log.get("seconds", 0)

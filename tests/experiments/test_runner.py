@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from deap_coevo.experiments import runner
 from deap_coevo.experiments.runner import Trial, claim, run_trials
 
 
@@ -94,3 +95,21 @@ def test_a_folder_with_another_experiments_checkpoint_is_refused(tmp_path):
     with pytest.raises(ValueError, match="name was toy"):
         run(tmp_path, square, experiment={"name": "other"})
     assert len(run(tmp_path, square).records) == 3
+
+
+def test_a_trial_in_progress_keeps_no_file_that_a_killed_worker_would_leave(tmp_path, monkeypatch):
+    def work(seed, checkpoint):
+        if not checkpoint.exists():
+            assert not list(scratch.iterdir())
+            checkpoint.write_bytes(b"half way")
+            return None
+        assert checkpoint.read_bytes() == b"half way"
+        runner.release(checkpoint)
+        return {"left": len(list(scratch.iterdir()))}
+
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    trial = Trial("cell", 1, {}, work, generations=1)
+    with runner.claim(tmp_path / "out") as store:
+        done = runner.run_trials(store, {}, [trial], lambda call, items: map(call, items))
+    assert [record["result"]["left"] for record in done.records] == [0]

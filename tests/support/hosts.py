@@ -5,6 +5,7 @@
 in place of FOLDER/home, and all three have a temporary folder of their own.
 """
 
+import contextlib
 import os
 import shutil
 import signal
@@ -80,10 +81,12 @@ def _build(folder):
 
 
 def _is_busy(address):
-    """Return whether a host is in the middle of a trial, for which it makes a temporary folder."""
-    scratch = os.environ["TMPDIR"]
-    processes = _ip(f"netns pids {address}").split()[:1]
-    return any(any(Path(f"/proc/{each}/root{scratch}").glob("deap-coevo-*")) for each in processes)
+    """Return whether a host has been given a trial, for which it starts a helper process."""
+    for process in _ip(f"netns pids {address}").split():
+        with contextlib.suppress(OSError):
+            if b"popen_loky" in Path(f"/proc/{process}/cmdline").read_bytes():
+                return True
+    return False
 
 
 def _main(folder, victim, *command):
