@@ -11,7 +11,7 @@ from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from . import _code, _surroundings
+from . import _code, _statements, _surroundings
 from ._contents import ATOMS, is_users_class, lasting_name, library_name
 from ._digests import MOST_PARTS, Digester, file_digest, split
 
@@ -179,6 +179,7 @@ class Reach:
             self.add(f"the environment variable {name}", value, note)
         self._reads_files |= _code.reads_files(names)
         values = [*sorted(names), *map(scope.get, reads), *enclosed.values(), *defaults.values()]
+        values += _statements.formatted(code, collections.ChainMap(enclosed, defaults, scope))
         if _code.writes_files(code):
             inputs = _texts(_code.loaded(code, scope))
             self._outputs.update(set(_texts(values)).difference(inputs))

@@ -1,10 +1,12 @@
-"""What the statements of users' code do with a variable: assign it, add to it, or consult it."""
+"""What the statements of users' code do with a variable: assign, add to, format or consult it."""
 
 import dis
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePath
 from types import CodeType
+from typing import Any
 
 from ._code import ATTRIBUTES, own_steps
 
@@ -38,6 +40,34 @@ def assigned(steps: list[dis.Instruction]) -> set[str]:
         elif last.opname.startswith("STORE_") and "FAST" not in last.opname:
             names.add(last.argval)
     return names
+
+
+def formatted(code: CodeType, known: Mapping[str, Any]) -> list[str]:
+    """Return the code's f-strings that hold only known variables, as `f"set_{CASE:02}.csv"` may."""
+    texts: list[str] = []
+    stack: list[Any] = []  # It is emptied by any step that makes an unknown value.
+    for step in own_steps(code):
+        name, count = step.opname, step.arg or 0
+        try:
+            if name == "LOAD_CONST":
+                stack.append(step.argval)
+            elif name in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST"):
+                stack.append(known[step.argval])
+            elif name == "LOAD_ATTR":
+                stack.append(vars(stack.pop())[step.argval])
+            elif name.startswith("FORMAT_"):
+                spec = stack.pop() if name == "FORMAT_WITH_SPEC" or count & 4 else ""
+                if not isinstance(value := stack.pop(), str | int | float | PurePath):
+                    raise TypeError
+                stack.append(format(value, spec))
+            elif name == "BUILD_STRING":
+                texts.append("".join([stack.pop() for _ in range(count)][::-1]))
+                stack.append(texts[-1])
+            else:
+                stack.clear()
+        except (LookupError, TypeError, ValueError):
+            stack.clear()
+    return texts
 
 
 @functools.lru_cache(maxsize=4096)
