@@ -3,6 +3,7 @@
 Fingerprints show which they are. A checkpoint keeps their values, and a resume puts them back.
 """
 
+import collections
 import contextlib
 import copy
 import functools
@@ -14,7 +15,8 @@ import numpy as np
 
 from .._support.arrays import ByteArray
 from . import fingerprint, pickling, plain
-from ._contents import ATOMS
+from ._code import PACKAGE
+from ._contents import ATOMS, package_of
 from ._digests import MOST_PARTS
 from ._places import CONTAINERS, CONTENTS, ITSELF, MISSING, Place, Places, Slot, slot_of
 from ._reach import Reach
@@ -63,7 +65,7 @@ class Variables:
                 self._altered.update(self._places.altered(name, place))
 
     def copy(self) -> Values:
-        """Return the values that have moved, and all the small ones, which may yet."""
+        """Return the values that have moved, and the user's small ones, which may yet."""
         slots = self._small | {place: slot_of(self._first, place) for place in self.moved}
         return {place: self._frozen(slot) for place, slot in slots.items()}
 
@@ -146,7 +148,11 @@ class Variables:
 
     @functools.cached_property
     def _small(self) -> dict[Place, Slot]:
-        names = [name for name, thing in self._now.things.items() if _is_small(thing)]
+        names = [
+            name
+            for name, thing in self._now.things.items()
+            if package_of(type(self._now.sources[name].holder)) != PACKAGE and _is_small(thing)
+        ]
         places = filter(None, map(self._places.of, filter(self._places.matters, names)))
         return {
             place: slot
@@ -161,6 +167,10 @@ class Variables:
         value = slot.get()
         if type(value) in (type(None), bool, int, float, str) or value is MISSING:
             return value
+        if slot.key is CONTENTS and not getattr(value, "__dict__", None):
+            # Without its class, since a `defaultdict` often holds a lambda, which does not pickle.
+            value = dict(value) if isinstance(value, dict) else value
+            value = list(value) if isinstance(value, collections.deque) else value
         names = self._places.lasting
         if id(value) in names and (slot.key is CONTENTS or id(value) in self._altered):
             names = {key: name for key, name in names.items() if key != id(value)}

@@ -1,13 +1,18 @@
 """A resumed run equals an unbroken one, also where the work changes the user's own variables."""
 
+import dataclasses
+import random
 import sys
 import textwrap
 import types
 
 import pytest
 
+from deap_coevo import Game, Method, Run, methods, problems
+from deap_coevo.core import groups
 from deap_coevo.engine import resuming
 from deap_coevo.storage import checkpoints
+from tests.support import games
 from tests.support.toys import state
 
 SCRIPT = """
@@ -75,6 +80,11 @@ CASES = {
     "noisy memo": {
         "setup": "memo = {}",
         "target": "memo.setdefault(round(player[0]), random.random())",
+    },
+    "visits": {
+        "setup": "seen = collections.defaultdict(lambda: 0)",
+        "play": "seen[round(player[0])] += 1",
+        "target": "seen[round(player[0])] % 3",
     },
     "frozen": {
         "setup": "@dataclasses.dataclass(frozen=True)\nclass C: s: float\nc = first = C(1.0)",
@@ -235,8 +245,6 @@ def test_each_process_opens_its_own_connection(script):
 
 
 def test_a_problem_without_pickles_keeps_plain_values(tmp_path):
-    from deap_coevo import Run, methods, problems
-
     class Drifting(problems.NumbersGame):
         def play(self, hosts, parasites, opponents, rng):
             drift[b"games"] = drift.get(b"games", 0) + 1
@@ -250,3 +258,29 @@ def test_a_problem_without_pickles_keeps_plain_values(tmp_path):
     drift = {}
     last(4, "run")
     assert last(7, "run") == last(7, "whole")
+
+
+def test_a_part_that_changes_itself_before_its_games_is_not_applied_twice(tmp_path):
+    class Widening:
+        turns = 0
+
+        def __call__(self, arena):
+            self.turns += 1
+            return groups.SharedGames(1 + self.turns % 3)(arena)
+
+    def play(player):
+        calls.append(1)
+        if len(calls) == 30:
+            raise Stop
+        return random.random()
+
+    def last(name):
+        side = dataclasses.replace(methods.multispecies(40).hosts, pairing=Widening())
+        run = Run(Game(play, {"p": games.numbers()}), Method(side), seed=1)
+        list(run.generations(6, tmp_path / name, 0))
+        return run.method.hosts.pairing.turns, state(run.latest)
+
+    calls = []
+    with pytest.raises(Stop):
+        last("run")
+    assert last("run") == last("whole")
