@@ -45,19 +45,36 @@ def _broadcast(context: Any, builder: Any, value: Any, source: Any, vector: Vect
     return builder.shuffle_vector(first, undefined, lane_zero)
 
 
-@intrinsic(prefer_literal=True)
-def load(_: Any, array: Any, offset: Any, lanes: Any) -> Lowered:
-    """Read a constant number of elements as a vector."""
-    if not isinstance(lanes, types.IntegerLiteral):
-        return None
-    vector = Vector(array.dtype, lanes.literal_value)
+class _VolatileLoad(ir.LoadInstr):
+    def descr(self, buf: list[str]) -> None:
+        super().descr(buf)
+        buf[-1] = buf[-1].replace("load", "load volatile", 1)
 
-    def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        value_type = context.get_value_type(vector)
-        address = pointer(context, builder, array, args[0], args[1], value_type)
-        return builder.load(address, align=1)
 
-    return vector(array, types.intp, lanes), lower
+def _loader(is_volatile: bool) -> Any:
+    @intrinsic(prefer_literal=True)
+    def load(_: Any, array: Any, offset: Any, lanes: Any) -> Lowered:
+        if not isinstance(lanes, types.IntegerLiteral):
+            return None
+        vector = Vector(array.dtype, lanes.literal_value)
+
+        def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+            value_type = context.get_value_type(vector)
+            address = pointer(context, builder, array, args[0], args[1], value_type)
+            loaded = builder.load(address, align=1)
+            if is_volatile:  # llvmlite has no option for it.
+                loaded.__class__ = _VolatileLoad
+            return loaded
+
+        return vector(array, types.intp, lanes), lower
+
+    return load
+
+
+load = _loader(is_volatile=False)
+"""Read a constant number of elements as a vector."""
+reload = _loader(is_volatile=True)
+"""As `load`, but on every pass of a loop, where LLVM would copy it to the unaligned stack."""
 
 
 @intrinsic

@@ -14,7 +14,7 @@ import numpy as np
 from .._native.bytewise import lookup64, lookup128
 from .._native.jit import inlined
 from .._native.rearranging import mix_bits
-from .._native.simd import equal_lanes, filled, load, store, where_equal
+from .._native.simd import equal_lanes, filled, load, reload, store, where_equal
 from .._support.arrays import ByteArray, IntArray
 
 TABLE = LANES = 64
@@ -101,7 +101,8 @@ def advance(
     own_bits, near_bits, sure_bits = _row(control, 4), _row(control, 5), _row(control, 6)
     for _ in range(steps):
         for slot in range(slots):
-            low, high = _row(state, slot), _row(state, slots + slot)
+            low = reload(state, slot * LANES, LANES)
+            high = reload(state, (slots + slot) * LANES, LANES)
             for row in range(rows):
                 own = _row(state, (2 + row) * slots + slot)
                 if rows == 1:
