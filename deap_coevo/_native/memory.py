@@ -15,6 +15,10 @@ from .simd import Lowered, pointer
 _BYTE = ir.IntType(8)
 
 
+def _size(context: Any, array: Any) -> int:
+    return int(context.get_abi_sizeof(context.get_data_type(array.dtype)))
+
+
 @intrinsic
 def copy(_: Any, source: Any, start: Any, target: Any, target_start: Any, count: Any) -> Lowered:
     """Copy `count` elements to a place that does not overlap them."""
@@ -22,7 +26,7 @@ def copy(_: Any, source: Any, start: Any, target: Any, target_start: Any, count:
     def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
         old = pointer(context, builder, source, args[0], args[1], _BYTE)
         new = pointer(context, builder, target, args[2], args[3], _BYTE)
-        cgutils.raw_memcpy(builder, new, old, args[4], source.dtype.bitwidth // 8)
+        cgutils.raw_memcpy(builder, new, old, args[4], _size(context, source))
 
     return types.void(source, types.intp, target, types.intp, types.intp), lower
 
@@ -33,7 +37,7 @@ def same(_: Any, array: Any, start: Any, other_start: Any, count: Any) -> Lowere
 
     def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
         runs = [pointer(context, builder, array, args[0], at, _BYTE) for at in args[1:3]]
-        size = builder.mul(args[3], args[3].type(array.dtype.bitwidth // 8))
+        size = builder.mul(args[3], args[3].type(_size(context, array)))
         kind = ir.FunctionType(ir.IntType(32), [runs[0].type, runs[1].type, size.type])
         memcmp = cgutils.get_or_insert_function(builder.module, kind, "memcmp")
         return cgutils.is_null(builder, builder.call(memcmp, [*runs, size]))

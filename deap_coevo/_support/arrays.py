@@ -23,6 +23,11 @@ class Genomes(Protocol):
     def __setitem__(self, sites: IntArray, genomes: Any, /) -> None: ...
 
 
+def picked(genomes: Any, sites: IntArray) -> Any:
+    """Return `genomes[sites]`. For rows of an array, `take` is three times as quick."""
+    return genomes.take(sites, 0) if type(genomes) is np.ndarray else genomes[sites]
+
+
 def joined(first: Genomes, second: Genomes) -> Genomes:
     """Return one population after the other. The first must not be empty."""
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):

@@ -17,7 +17,9 @@ _SURELY_FITS = 10**9
 
 def whole(name: str, value: object, least: int = 1, most: int | None = None) -> int:
     """Accept a whole number in a range."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
+    if type(value) is not int and (
+        isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0
+    ):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
     number = int(value)  # type: ignore[call-overload]
     if number < least:
@@ -99,13 +101,20 @@ def numeric(name: str, values: ArrayLike) -> NDArray[Any]:
 def below(name: str, values: ArrayLike, limit: int, dtype: type = np.intp) -> NDArray[Any]:
     """Accept whole numbers from 0 up to `limit`, as a contiguous and writable array."""
     array = numeric(name, values)
-    if array.dtype.kind == "f" or (array.size and not 0 <= array.min() <= array.max() < limit):
+    if array.dtype.kind == "f" or (array.size and not _all_below(array.ravel("K"), limit)):
         wrong = np.argwhere(~((array >= 0) & (array < limit) & (array == np.floor(array))))
         if len(wrong):
             allowed = "0 or 1" if limit == 2 else f"a whole number from 0 to {limit - 1}"
             where = wrong[0].tolist()
             raise ValueError(f"{name}{where} is {array[tuple(where)]}, but must be {allowed}")
-    return np.require(array, dtype, ["C", "W", "E"])
+    array = np.asarray(array, dtype, order="C")
+    return array if array.flags.writeable else array.copy()
+
+
+def _all_below(integers: NDArray[Any], limit: int) -> bool:
+    # Of small arrays, `argmax` finds the extreme sooner than `max` does.
+    is_negative = integers.dtype.kind == "i" and integers.item(integers.argmin()) < 0
+    return not is_negative and bool(integers.item(integers.argmax()) < limit)
 
 
 def index_table(name: str, table: ArrayLike, rows: int, pool: int) -> IntArray:

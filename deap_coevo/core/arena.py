@@ -38,7 +38,7 @@ class Arena:
         populations: The genomes of all populations, as they play in this generation.
         memory: State that outlives the generation.
         number: The generation, counted from 0.
-        previous: The last generation's populations with their fitness, or None in the first.
+        last: What `previous` is made from.
         outcomes: The games of the populations that have already played in this generation.
         shared: Games that were played for several populations at once, under keys that
             the pairings choose.
@@ -50,13 +50,24 @@ class Arena:
     populations: Populations[Any]
     memory: Memory
     number: int = 0
-    previous: Populations[Cohort] | None = None
+    last: Populations[Cohort] | None = field(default=None, repr=False)
     outcomes: dict[str, Outcomes] = field(default_factory=dict)
     shared: dict[object, Lineups] = field(default_factory=dict)
 
     def of(self, name: str) -> Arena:
         """Return the same generation as another population sees it."""
-        return Arena(**{**vars(self), "name": name})
+        if name == self.name:
+            return self
+        other = object.__new__(Arena)
+        vars(other).update(vars(self), name=name)
+        return other
+
+    @property
+    def previous(self) -> Populations[Cohort] | None:
+        """The last generation's populations with their fitness, or None in the first."""
+        if self.last is None:
+            return None
+        return Populations({name: each.without_outcomes() for name, each in self.last.items()})
 
     @property
     def problem(self) -> Any:
@@ -135,7 +146,7 @@ class Arena:
             )
         if not self.seat and not is_padded(opponents):
             results = self._results(Matches(players, [pool], [opponents]))
-            return self.paid(players, pool, opponents, results)
+            return self._paid(players, pool, opponents, results, None)
         self.check_room(*opponents.shape)  # Padding takes room too.
         real = opponents != PADDING
         own, theirs = np.nonzero(real)[0], opponents[real]
@@ -155,14 +166,7 @@ class Arena:
         self, players: Genomes, pool: Genomes, opponents: IntArray | None, results: NDArray[Any]
     ) -> Outcomes:
         """Return this population's outcomes in games whose `results` are already known."""
-        if opponents is None or not is_padded(opponents):
-            values, direction = self._rewards(self.seat, players, pool, opponents, results)
-        else:
-            real = opponents != PADDING
-            own, met = players[np.nonzero(real)[0]], opponents[real][:, None]
-            values, direction = self._rewards(self.seat, own, pool, met, results[real][:, None])
-            values = _spread(values, real)
-        return _outcomes(self.contest, players, pool, opponents, values, direction, results)
+        return self._paid(players, pool, opponents, results, _real(opponents))
 
     def paid_in(self, games: Lineups, seats: list[int] | None = None) -> Outcomes:
         """Return this population's outcomes in some of its seats, by default all that it holds."""
@@ -188,7 +192,8 @@ class Arena:
             for seat, other in zip(held, after, strict=True)
         ]
         values = np.concatenate([values[:, 0] for values, _ in rewards])[table]
-        return _outcomes(self.contest, players, pool, opponents, values, rewards[0][1], results)
+        paid = values, rewards[0][1]
+        return self._outcomes(players, pool, opponents, results, _real(opponents), *paid)
 
     def wins(self, games: Outcomes) -> BoolArray:
         """Return which of its games this population has won, or solved."""
@@ -205,6 +210,44 @@ class Arena:
         self.referee.admit(rows * columns)
         return self.contest.results(self.seat, matches, self.referee)
 
+    def _paid(
+        self,
+        players: Genomes,
+        pool: Genomes,
+        opponents: Any,
+        results: NDArray[Any],
+        real: BoolArray | None,
+    ) -> Outcomes:
+        if real is None:
+            values, direction = self._rewards(self.seat, players, pool, opponents, results)
+        else:
+            own, met = players[np.nonzero(real)[0]], opponents[real][:, None]
+            values, direction = self._rewards(self.seat, own, pool, met, results[real][:, None])
+            values = _spread(values, real)
+        return self._outcomes(players, pool, opponents, results, real, values, direction)
+
+    def _outcomes(
+        self,
+        players: Genomes,
+        pool: Genomes,
+        opponents: IntArray | None,
+        results: NDArray[Any],
+        real: BoolArray | None,
+        values: Losses,
+        direction: float,
+    ) -> Outcomes:
+        """Mask the padding, and count a game without a valid result as lost."""
+        valid = real
+        if self.contest.may_give_nan and has_nan(values):
+            numbers: Any = ~np.isnan(values).reshape(*values.shape[:2], -1).any(axis=2)
+            valid = numbers if real is None else real & numbers
+            values = direction * _as_lost(direction * values, valid)
+        if real is not None:
+            values = np.ma.array(values, mask=np.broadcast_to(~real.T, values.T.shape).T)
+        return Outcomes(
+            players, pool, opponents, values, direction=direction, results=results, valid=valid
+        )
+
     def _rewards(
         self, seat: int, players: Genomes, pool: Genomes, met: IntArray | None, results: Losses
     ) -> tuple[Losses, float]:
@@ -218,27 +261,9 @@ def _spread(column: NDArray[Any], real: BoolArray) -> NDArray[Any]:
     return table
 
 
-def _outcomes(
-    contest: Contest,
-    players: Genomes,
-    pool: Genomes,
-    opponents: IntArray | None,
-    values: Losses,
-    direction: float,
-    results: NDArray[Any],
-) -> Outcomes:
-    """Mask the padding, and count a game without a valid result as lost."""
-    real: Any = opponents != PADDING if is_padded(opponents) else None
-    valid = real
-    if contest.may_give_nan and has_nan(values):
-        numbers: Any = ~np.isnan(values).reshape(*values.shape[:2], -1).any(axis=2)
-        valid = numbers if real is None else real & numbers
-        values = direction * _as_lost(direction * values, valid)
-    if real is not None:
-        values = np.ma.array(values, mask=np.broadcast_to(~real.T, values.T.shape).T)
-    return Outcomes(
-        players, pool, opponents, values, direction=direction, results=results, valid=valid
-    )
+def _real(opponents: IntArray | None) -> BoolArray | None:
+    """Mark the places of a table that are not padding, or return None if it has none."""
+    return np.asarray(opponents != PADDING) if is_padded(opponents) else None
 
 
 def _as_lost(payoffs: Losses, valid: BoolArray) -> Losses:

@@ -203,6 +203,8 @@ def _row_means(values: NDArray[Any]) -> FloatArray:
     """Return each row's mean. If only some players have no games, they get NaN and rank last."""
     if not values.shape[1]:
         return np.zeros(len(values))
+    if values.shape[1] == 1 and type(values) is np.ndarray:
+        return np.add(values[:, 0], 0.0, dtype=np.float64)  # type: ignore[no-any-return]
     with np.errstate(over="ignore", invalid="ignore"):  # Infinite losses are in order.
         if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
             # A masked mean would hide a result that is infinite or NaN.

@@ -44,11 +44,7 @@ def evaluate(
     for name in sides:
         players[name] = contest.species[name].express(players[name], referee.rng)
     number, memory = last.number + 1 if last else 0, pending.memory.copy()
-    previous = None
-    if last:
-        previous = Populations(
-            {name: each.without_outcomes() for name, each in last.populations.items()}
-        )
+    previous = last.populations if last else None
     arena = Arena(contest, referee, players.name(), players, memory, number, previous)
     arenas = {name: arena.of(name) for name in sides}
 

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class Evaluator:
     timeout: float | None = None
     on_error: str = "raise"
 
-    @property
+    @cached_property
     def is_compiled(self) -> bool:
         """Whether the function is under `numba.njit`, and pays each seat one number."""
         options = getattr(self.function, "targetoptions", {})

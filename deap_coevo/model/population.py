@@ -116,13 +116,14 @@ class Brood:
     @classmethod
     def of(cls, parents: IntArray, mates: IntArray) -> Brood:
         """Return a plan in which every site is open to variation."""
-        return cls(parents, mates, np.ones(len(parents), bool), np.zeros(len(parents), bool))
+        fresh = np.zeros(len(parents), bool)
+        return cls(parents, mates, ~fresh, fresh)
 
     @classmethod
     def keeping(cls, kept: BoolArray) -> Brood:
         """Return a plan in which some sites stay as they are and the rest are drawn afresh."""
         sites = np.arange(len(kept))
-        return cls(sites, sites, np.zeros_like(kept), ~kept)
+        return cls(sites, sites, np.zeros(len(kept), bool), ~kept)
 
     def sparing(self, kept: BoolArray) -> Brood:
         """Return the same plan, except that some sites stay as they are."""

@@ -150,6 +150,14 @@ def by_size(table: IntArray) -> list[IntArray]:
     return [table[counts == count, :count] for count in np.unique(counts)]
 
 
+def by_site(tables: list[IntArray], picks: list[IntArray]) -> IntArray:
+    """Undo `by_size` for a pick from each row of its tables."""
+    if len(tables) == 1:
+        return np.asarray(picks[0], np.intp)
+    sites = np.concatenate([table[:, 0] for table in tables])
+    return np.concatenate(picks).astype(np.intp)[sites.argsort()]
+
+
 def moore(shape: Shape, radius: int = 1) -> Topology:
     """Return a torus whose neighborhoods are squares. This is what a plain shape stands for.
 

@@ -23,7 +23,7 @@ from ..core.selection import ByRank, stock_winners
 from ..engine.playing import Ledger, Referee
 from ..model.journal import Journal
 from ..model.population import Brood, Memory, Populations, nan_last
-from ..model.topology import by_size
+from ..model.topology import by_site, by_size
 from .copying import deep_copy, unshared
 from .grid import Grid, require_grid
 from .individuals import as_array, forget_fitness, read_fitness, require_evaluated
@@ -139,9 +139,8 @@ def selLocal(individuals: Grid, select: Callable[..., list[Any]], **arguments: A
 
 
 def _winners(grid: Grid, select: Callable[[IntArray, Generator], IntArray]) -> Grid:
-    sites, rng = np.empty(len(grid), np.intp), generator()
-    for table in by_size(grid.topology.table):
-        sites[table[:, 0]] = select(table, rng)
+    tables, rng = by_size(grid.topology.table), generator()
+    sites = by_site(tables, [select(table, rng) for table in tables])
     return Grid(unshared(as_array(grid)[sites], deep_copy), grid.topology)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..._support import checks
-from ..._support.arrays import BoolArray, IntArray
+from ..._support.arrays import IntArray, picked
 from ...model.population import Brood, Cohort, Memory
 from ...model.species import G, Species, UnsupportedError
 from ..arena import Arena
@@ -18,16 +18,18 @@ from ..arena import Arena
 
 def breed(species: Species[G], genomes: G, brood: Brood, rng: Generator) -> G:
     """Return the next population. The old one is left as it was."""
-    if brood.fresh[0] and brood.fresh.all() and not brood.varies.any():  # Nothing is inherited.
-        return species.draw(len(brood.fresh), rng)
-    offspring: G = genomes[brood.parents]
-    if len(sites := _some(brood.varies, species.cxpb, rng)):
-        children = species.cross(offspring[sites], genomes[brood.mates[sites]], rng)
+    (varying,), (fresh,) = brood.varies.nonzero(), brood.fresh.nonzero()
+    if len(fresh) == len(brood.fresh) and not len(varying):  # Nothing is inherited.
+        return species.draw(len(fresh), rng)
+    offspring: G = picked(genomes, brood.parents)
+    if len(sites := _some(varying, species.cxpb, rng)):
+        children = species.cross(picked(offspring, sites), picked(genomes, brood.mates[sites]), rng)
         offspring[sites] = _storable("cross", children, genomes)
-    if len(sites := _some(brood.varies, species.mutpb, rng)):
-        offspring[sites] = _storable("mutate", species.mutate(offspring[sites], rng), genomes)
-    if len(sites := brood.fresh.nonzero()[0]):
-        offspring[sites] = species.draw(len(sites), rng)
+    if len(sites := _some(varying, species.mutpb, rng)):
+        mutants = species.mutate(picked(offspring, sites), rng)
+        offspring[sites] = _storable("mutate", mutants, genomes)
+    if len(fresh):
+        offspring[fresh] = species.draw(len(fresh), rng)
     return offspring
 
 
@@ -44,10 +46,9 @@ def _storable(operator: str, children: Any, genomes: Any) -> Any:
     return children
 
 
-def _some(eligible: BoolArray, probability: float, rng: Generator) -> IntArray:
-    """Draw some of the eligible sites, each with the same probability."""
-    (sites,) = eligible.nonzero()
-    return sites[rng.random(len(sites)) < probability]
+def _some(sites: IntArray, probability: float, rng: Generator) -> IntArray:
+    """Draw some of these sites, each with the same probability."""
+    return sites.compress(rng.random(len(sites)) < probability)
 
 
 class Nursery(NamedTuple):

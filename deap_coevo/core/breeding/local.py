@@ -11,7 +11,7 @@ from ..._support import checks
 from ..._support.arrays import IntArray
 from ...model.population import Brood, Cohort
 from ...model.species import G, Species
-from ...model.topology import Neighborhoods, as_neighborhoods, by_size
+from ...model.topology import Neighborhoods, as_neighborhoods, by_site, by_size
 from ..arena import Arena
 from ..selection import ByRank, Selector, stock_winners
 from .base import Breeding, refuse_selector
@@ -57,14 +57,12 @@ class Local(Breeding):
     def plan(self, arena: Arena, cohort: Cohort) -> Brood:
         tables, rng = by_size(self.neighborhoods.draw(arena.rng)), arena.rng
         select = cohort.species.selector
-        individuals = [] if select is None else cohort[:]
-        parents = np.empty(len(cohort), np.intp)
-        for table in tables:
-            parents[table[:, 0]] = (
-                (self.selector or _BY_RANK)(arena, cohort, table)
-                if select is None
-                else stock_winners(select, individuals, table, rng)
-            )
+        if select is None:
+            winners = [(self.selector or _BY_RANK)(arena, cohort, table) for table in tables]
+        else:
+            individuals = cohort[:]
+            winners = [stock_winners(select, individuals, table, rng) for table in tables]
+        parents = by_site(tables, winners)
         return Brood.of(parents, parents[mating_sites(tables, rng)])
 
 
@@ -107,14 +105,10 @@ class LocalWithImmigrants(Local):
 def other_members(table: IntArray, rng: Generator) -> IntArray:
     """Draw one site from each neighborhood, other than its center if there is another."""
     sites, members = table.shape
-    return np.asarray(table[np.arange(sites), rng.integers(min(1, members - 1), members, sites)])
+    columns = rng.integers(min(1, members - 1), members, sites)
+    return table.take(np.arange(0, table.size, members) + columns)
 
 
 def mating_sites(tables: list[IntArray], rng: Generator) -> IntArray:
     """Draw another member of every site's neighborhood, from the tables that `by_size` gives."""
-    if len(tables) == 1:
-        return other_members(tables[0], rng)
-    mates = np.empty(sum(map(len, tables)), np.intp)
-    for table in tables:
-        mates[table[:, 0]] = other_members(table, rng)
-    return mates
+    return by_site(tables, [other_members(table, rng) for table in tables])

@@ -1,6 +1,7 @@
 """Plays all games of a function under `numba.njit` in one compiled loop."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from numba.core.errors import NumbaError
 from numpy.typing import NDArray
 
 from ..._native import twisters
+from ..._native.jit import borrowing
+from ..._native.memory import copy
 from ..._support.arrays import FloatArray, IntArray
 from ...model.evaluator import Evaluator
 
@@ -18,12 +21,13 @@ from ...model.evaluator import Evaluator
 # Seeding costs more than a quick game. So it starts when a game draws, and that block is replayed.
 _SOURCE = """
 def loop({pools}, {sites}, seeds, offset, results, finished, draws, of_python, of_numpy):
-    block = max(1, min(64, 2048 // max(1, {sizes})))
+    block = {block}
     {buffers}
     while finished[0] < len(results):
         start = finished[0]
         count, seeds_python, seeds_numpy = min(block, len(results) - start), draws[0], draws[1]
-        {copies}
+        for game in range(count):
+            {copies}
         before = position(of_python), position(of_numpy)
         for game in range(count):
             if seeds_python:
@@ -99,15 +103,16 @@ def compiled_games(evaluator: Evaluator, pools: Sequence[Any]) -> CompiledGames 
     """Return the loop for these players, or None if the games must be called one by one."""
     if not all(type(pool) is np.ndarray and pool.dtype.kind in "biuf" for pool in pools):
         return None
-    kinds = tuple((pool.dtype, pool.ndim) for pool in pools)
+    kinds = tuple((pool.dtype, pool.shape[1:]) for pool in pools)
     return _compile(evaluator.name, evaluator.function, evaluator.payees, kinds)
 
 
 @functools.lru_cache(maxsize=32)
 def _compile(
-    name: str, play: Any, payees: tuple[str, ...], kinds: tuple[tuple[Any, int], ...]
+    name: str, play: Any, payees: tuple[str, ...], kinds: tuple[tuple[Any, Any], ...]
 ) -> CompiledGames | None:
-    seats, genes = range(len(kinds)), [(numba.from_dtype(kind), ndim - 1) for kind, ndim in kinds]
+    seats, shapes = range(len(kinds)), [shape for _, shape in kinds]
+    genes = [(numba.from_dtype(kind), len(shape)) for kind, shape in kinds]
     players = tuple(types.Array(gene, ndim, "C") if ndim else gene for gene, ndim in genes)
     try:
         paid = play.typingctx.resolve_function_type(numba.typeof(play), players, {}).return_type
@@ -121,18 +126,21 @@ def _compile(
         return None  # A plain call then explains what is wrong with it, if anything is.
 
     def each(template: str, separator: str = ", ") -> str:
-        return separator.join(template.replace("#", str(seat)) for seat in seats)
+        return separator.join(
+            template.format(seat=seat, shape=shape, size=math.prod(shape))
+            for seat, shape in zip(seats, shapes, strict=True)
+        )
 
     source = _SOURCE.format(
-        pools=each("pool#"),
-        sites=each("sites#"),
-        sizes=each("pool#.size // len(pool#)"),
-        buffers=each("players# = np.empty((block,) + pool#.shape[1:], pool#.dtype)", "; "),
-        copies=each("copy(pool#, sites#[start : start + count], players#)", "; "),
-        players=each("players#[game]"),
+        pools=each("pool{seat}"),
+        sites=each("sites{seat}"),
+        block=max(1, min(64, 2048 // max(1, *map(math.prod, shapes)))),
+        buffers=each("players{seat} = np.empty((block,) + {shape}, pool{seat}.dtype)", "; "),
+        copies=each("lend(pool{seat}, sites{seat}[start + game], players{seat}, game, {size})", "; "),
+        players=each("players{seat}[game]"),
         stores="; ".join(stores),
     )
-    names = {"np": np, "play": play, "copy": _copy, "check_length": _check_length, **vars(twisters)}
+    names = {"np": np, "play": play, "lend": _lend, "check_length": _check_length, **vars(twisters)}
     exec(source, names)
     return CompiledGames(numba.njit(nogil=True)(names["loop"]))
 
@@ -167,10 +175,9 @@ def _check_length(length: int, seats: int) -> None:
         raise WrongShape(length, seats)
 
 
-@numba.njit(nogil=True)
-def _copy(pool: Any, sites: IntArray, players: Any) -> None:
-    rows, copies = pool.reshape(len(pool), -1), players.reshape(len(players), -1)
-    for game in range(len(sites)):
-        site = np.uintp(sites[game])
-        for gene in range(rows.shape[1]):
-            copies[game, gene] = rows[site, gene]
+@borrowing
+def _lend(pool: Any, site: int, players: Any, game: int, size: int) -> None:
+    """Copy one player. Its size is a constant, so this takes a few instructions."""
+    if not 0 <= site < len(pool):
+        raise IndexError("an opponent's index is outside its pool")
+    copy(pool, site * size, players, game * size, size)

@@ -6,24 +6,24 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ._support import checks
-from ._support.arrays import BoolArray, FloatArray, IntArray
-from .model.species import Species
+from .._support import checks
+from .._support.arrays import BoolArray, FloatArray, IntArray
+from ..model.species import Species
 
 __all__ = ["Bits", "Integers", "Permutations", "Reals"]
 
+_STRETCHES = f"{__name__}._stretches"
 _SCALES = 12  # A real gene's steps range from half of its span down to 2^-12 of it.
 
 
@@ -42,7 +42,7 @@ class _Rows(Species[NDArray[Any]]):
 
     def cross(self, genomes: NDArray[Any], mates: NDArray[Any], rng: Generator) -> NDArray[Any]:
         """Take the genes between two random cuts from the mate."""
-        return np.where(self._between(self._cuts(len(genomes), rng)), mates, genomes)
+        return _with_stretches("take", genomes, rng, mates)
 
     def genomes(self, individuals: Sequence[Any]) -> NDArray[Any]:
         """Return some individuals as rows, and refuse any that this species could not draw."""
@@ -61,24 +61,14 @@ class _Rows(Species[NDArray[Any]]):
         checks.fits("genes", count, self.n, bytes_each=32)
         return count, self.n
 
-    def _cuts(self, count: int, rng: Generator) -> IntArray:
-        """Return two different places from 0 to n for each row, as (2, count)."""
-        cuts = (rng.random((2, count)) * self._places).astype(np.intp)
-        cuts[1] += cuts[1] >= cuts[0]
-        return cuts
 
-    @cached_property
-    def _places(self) -> FloatArray:
-        return np.array([[self.n + 1.0], [self.n]])
-
-    def _between(self, cuts: IntArray) -> BoolArray:
-        one, other = self._before[cuts]
-        return np.asarray(one ^ other)
-
-    @cached_property
-    def _before(self) -> BoolArray:
-        """Row i marks the places before cut i. All rows are views of one array."""
-        return sliding_window_view(np.arange(2 * self.n) < self.n, self.n)[::-1]
+def _with_stretches(change: str, genomes: NDArray[Any], rng: Generator, *mates: Any) -> Any:
+    """Return the genomes after one of the kernels in `_stretches`, which check no bounds."""
+    kernel = getattr(importlib.import_module(_STRETCHES), change)  # Loads numba, so on demand.
+    if any(each.shape != genomes.shape for each in mates):
+        raise ValueError(f"mates must have the shape {genomes.shape}, got {mates[0].shape}")
+    kernel(genomes, rng.random((2, len(genomes))), *mates)
+    return genomes
 
 
 @dataclass(frozen=True)
@@ -240,16 +230,11 @@ class Permutations(_Rows):
 
     def cross(self, genomes: IntArray, mates: IntArray, rng: Generator) -> IntArray:
         """Keep a random stretch, and fill in the other items in the mate's order."""
-        kept, rows = self._between(self._cuts(len(genomes), rng)), np.arange(len(genomes))[:, None]
-        is_placed = np.empty_like(kept)
-        is_placed[rows, genomes] = kept
-        genomes[~kept] = mates[~is_placed[rows, mates]]
-        return genomes
+        items = (checks.below("permutations", each, genomes.shape[1]) for each in (genomes, mates))
+        return _with_stretches("reorder_the_rest", next(items), rng, *items)
 
     def mutate(self, genomes: IntArray, rng: Generator) -> IntArray:
-        cuts, places = self._cuts(len(genomes), rng), np.arange(self.n)
-        order = np.where(self._between(cuts), cuts.sum(axis=0)[:, None] - 1 - places, places)
-        return np.take_along_axis(genomes, order, axis=1)
+        return _with_stretches("reverse", genomes, rng)
 
     def _allowed(self, rows: NDArray[Any]) -> BoolArray:
         return np.asarray(np.sort(rows) == np.arange(self.n))
