@@ -98,19 +98,26 @@ def filled(_: Any, like: Any, value: Any) -> Lowered:
     return like(like, value), lower
 
 
-@intrinsic
-def where_equal(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Lowered:
-    """Choose lane by lane, like `numpy.where(left == right, then, otherwise)`."""
+def _chooser(relation: str) -> Any:
+    @intrinsic
+    def where(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Lowered:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            a, b, yes, no = (
+                _broadcast(context, builder, value, kind, left)
+                for value, kind in zip(args, signature.args, strict=True)
+            )
+            compare = builder.fcmp_ordered if left.dtype == types.float64 else builder.icmp_unsigned
+            return builder.select(compare(relation, a, b), yes, no)
 
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        a, b, yes, no = (
-            _broadcast(context, builder, value, kind, left)
-            for value, kind in zip(args, signature.args, strict=True)
-        )
-        compare = builder.fcmp_ordered if left.dtype == types.float64 else builder.icmp_unsigned
-        return builder.select(compare("==", a, b), yes, no)
+        return left(left, right, then, otherwise), lower
 
-    return left(left, right, then, otherwise), lower
+    return where
+
+
+where_equal = _chooser("==")
+"""Choose lane by lane, like `numpy.where(left == right, then, otherwise)`."""
+where_greater = _chooser(">")
+"""The same for `left > right`."""
 
 
 @intrinsic
@@ -156,6 +163,7 @@ _define(operator.and_, "and_")
 _define(operator.or_, "or_")
 _define(operator.xor, "xor")
 _define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from .._native import kernels
 from .._support import checks
 from .._support.arrays import FloatArray, IntArray
 from .._support.seeding import seeded_globals
@@ -19,7 +21,7 @@ from ..model.population import Cohort
 from .arena import Arena
 
 Selector = Callable[[Arena, Cohort, IntArray], IntArray]
-_FEW = 32  # Up to here, comparing with every rank is quicker than searching.
+_FEW = 32  # Up to here, comparing all members with each other is quicker than sorting them.
 _PROPORTIONAL = {"selRoulette", "selStochasticUniversalSampling"}
 
 
@@ -42,17 +44,18 @@ class ByRank:
 
     def ranks(self, count: int, members: int, rng: Generator) -> IntArray:
         """Draw winning ranks, with 0 for the best."""
-        tickets, chances = rng.random(count), _chances_up_to(self.pressure, members)
-        if members > _FEW:
-            return chances.searchsorted(tickets)
-        return (
-            (tickets > chances[:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8).astype(np.intp)
-        )
+        return _chances_up_to(self.pressure, members).searchsorted(rng.random(count))
 
     def winners(self, fitness: FloatArray, table: IntArray, rng: Generator) -> IntArray:
         """Return one site from each row of `table`. Ties are broken afresh in each row."""
-        # Not a kernel, since loading numba would cost a toolbox script more than it saves.
-        (rows, members), values = table.shape, fitness.take(table)
+        rows, members = table.shape
+        if members <= _FEW and "numba" in sys.modules:  # Loading it would cost more than it saves.
+            ranking, winners = kernels(f"{__package__}._ranking"), np.empty(rows, np.intp)
+            arrays = np.ascontiguousarray(fitness, np.float64), np.ascontiguousarray(table, np.intp)
+            chances = _chances_up_to(self.pressure, members)
+            ranking.choose(*arrays, chances, ranking.source_of(rng), winners)
+            return winners
+        values = fitness.take(table)
         lasts = np.arange(members - 1, table.size, members)
         winning = np.sort(values, axis=1).take(lasts - self.ranks(rows, members, rng))
         (tied,) = (values == winning[:, None]).ravel().nonzero()

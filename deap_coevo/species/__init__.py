@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-import importlib
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -17,13 +16,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from .._native import kernels
 from .._support import checks
 from .._support.arrays import BoolArray, FloatArray, IntArray
 from ..model.species import Species
 
 __all__ = ["Bits", "Integers", "Permutations", "Reals"]
 
-_STRETCHES = f"{__name__}._stretches"
 _SCALES = 12  # A real gene's steps range from half of its span down to 2^-12 of it.
 
 
@@ -64,8 +63,8 @@ class _Rows(Species[NDArray[Any]]):
 
 def _with_stretches(change: str, genomes: NDArray[Any], rng: Generator, *mates: Any) -> Any:
     """Return the genomes after one of the kernels in `_stretches`, which check no bounds."""
-    kernel = getattr(importlib.import_module(_STRETCHES), change)  # Loads numba, so on demand.
-    if any(each.shape != genomes.shape for each in mates):
+    kernel = getattr(kernels(f"{__name__}._stretches"), change)
+    if mates and mates[0].shape != genomes.shape:
         raise ValueError(f"mates must have the shape {genomes.shape}, got {mates[0].shape}")
     kernel(genomes, rng.random((2, len(genomes))), *mates)
     return genomes

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from ..._native import kernels
 from ..._support.arrays import BoolArray, FloatArray, IntArray, has_nan
 from ...model.contest import Seat
 from ...model.evaluator import Evaluator
@@ -125,28 +126,16 @@ class Referee:
         self, evaluator: Evaluator, seats: Sequence[Seat], entries: Round, seed: int
     ) -> bool:
         """Play a whole round of quick compiled games in one call, if nothing needs finer steps."""
-        size, caller, pools = (
-            len(entries.done),
-            self.ledger.caller(evaluator),
-            [s.genomes for s in seats],
-        )
-        if (
-            self._asking
-            or evaluator.deterministic
-            or entries.done.any()
-            or not caller.is_brief(size)
-        ):
+        size, caller = len(entries.done), self.ledger.caller(evaluator)
+        if self._asking or evaluator.deterministic or not caller.is_brief(size):
             return False
-        from .compiled import compiled_games  # Loads numba, so only on demand.
-
-        if (games := compiled_games(evaluator, pools)) is None:
+        _, pools, sites = zip(*seats, strict=True)
+        games = kernels(f"{__package__}.compiled").compiled_games(evaluator, pools)
+        if games is None or np.count_nonzero(entries.done):
             return False
         self._require_room(size)
         start = time.perf_counter()
-        sites = [seat.sites for seat in seats]
-        finished, error = games.play(
-            list(map(np.asarray, pools)), sites, np.arange(size), seed, entries.results
-        )
+        finished, error = games.play(pools, sites, np.arange(size), seed, entries.results)
         caller.note_time(size, time.perf_counter() - start)
         entries.done[:finished] = True
         self._journal.calls += finished
@@ -178,5 +167,6 @@ class Referee:
 
     def _require_room(self, calls: int) -> None:
         wasted = self.ledger.wasted - self._wasted_before
-        if calls and (needed := self.counts.calls + wasted + calls) > self._limits.calls:
+        needed = self._journal.calls + self._direct_calls + wasted + calls
+        if calls and needed > self._limits.calls:
             raise OverBudget("calls", needed)
