@@ -107,7 +107,12 @@ def below(name: str, values: ArrayLike, limit: int, dtype: type = np.intp) -> ND
             allowed = "0 or 1" if limit == 2 else f"a whole number from 0 to {limit - 1}"
             where = wrong[0].tolist()
             raise ValueError(f"{name}{where} is {array[tuple(where)]}, but must be {allowed}")
-    array = np.asarray(array, dtype, order="C")
+    return for_kernels(array, dtype)
+
+
+def for_kernels(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    """Return a contiguous and writable array, so that a kernel is compiled for one type only."""
+    array: NDArray[Any] = np.asarray(values, dtype, order="C")
     return array if array.flags.writeable else array.copy()
 
 

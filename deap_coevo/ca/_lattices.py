@@ -1,8 +1,8 @@
 """Kernels that make and count lattices."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._native.draws import word
 from .._native.jit import kernel
 from .._support.arrays import ByteArray, IntArray
 
@@ -20,14 +20,12 @@ def count_ones(ics: ByteArray) -> IntArray:
 
 
 @kernel
-def scatter_ones(ones: IntArray, draws: NDArray[np.uint32]) -> ByteArray:
+def scatter_ones(ones: IntArray, source: int, ics: ByteArray) -> None:
     """Place exactly `ones` in each row, all placements equally likely (selection sampling)."""
-    count, cells = draws.shape
-    ics = np.empty((count, cells), np.uint8)
+    count, cells = ics.shape
     for ic in range(count):
         left = ones[ic]
         for cell in range(cells):
-            placed = (np.int64(draws[ic, cell]) * (cells - cell)) >> 32 < left
+            placed = (np.int64(word(source)) * (cells - cell)) >> 32 < left
             ics[ic, cell] = placed
             left -= placed
-    return ics

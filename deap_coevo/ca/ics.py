@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from .._native.draws import source_of
 from .._support import checks
 from .._support.arrays import ByteArray, FloatArray, IntArray
 from .._support.seeding import generator
@@ -82,14 +83,16 @@ def exact_density_ics(
     """
     cells = lattice_size(cells)
     counts = checks.below("ones", ones, cells + 1).ravel()
-    checks.fits("cells", len(counts), cells, bytes_each=5)
-    draws = generator(seed).integers(2**32, size=(len(counts), cells), dtype=np.uint32)
-    return _lattices.scatter_ones(counts, draws)
+    checks.fits("cells", len(counts), cells, bytes_each=2)
+    rng, ics = generator(seed), np.empty((len(counts), cells), np.uint8)
+    with rng.bit_generator.lock:
+        _lattices.scatter_ones(counts, source_of(rng), ics)
+    return ics
 
 
 def count_ones(ics: ByteArray) -> IntArray:
     """Return the number of ones in each of some checked ICs."""
-    return _lattices.count_ones(np.require(ics, np.uint8, ["C", "W"]))
+    return _lattices.count_ones(checks.for_kernels(ics, np.uint8))
 
 
 def parse_ics(ics: ArrayLike) -> ByteArray:
