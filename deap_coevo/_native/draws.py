@@ -36,7 +36,9 @@ def _member(index: int, returns: Any) -> Any:
             fields = builder.inttoptr(args[0], address.as_pointer())
             function = builder.load(builder.gep(fields, [args[0].type(index)]))
             kind = ir.FunctionType(context.get_value_type(returns), [address])
-            return builder.call(builder.bitcast(function, kind.as_pointer()), [builder.load(fields)])
+            return builder.call(
+                builder.bitcast(function, kind.as_pointer()), [builder.load(fields)]
+            )
 
         return returns(types.intp), lower
 

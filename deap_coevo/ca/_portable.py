@@ -90,23 +90,23 @@ def _wrap(state: ByteArray, column: int, pitch: int, rows: int, control: ByteArr
 @inlined
 def advance(
     state: ByteArray, slots: int, lanes: int, rows: int, control: ByteArray, steps: int
-) -> tuple[int, int]:
-    """Step every slot, and return bit masks of the slots that are all 0 and all 1."""
+) -> int:
+    """Step every slot, and return a bit mask of those whose cells are all the same."""
     pitch = slots * lanes
     for _ in range(steps):
         for column in range(0, pitch, _WIDTH):
             _update(state, column, pitch, rows)
         for column in range(0, pitch, _WIDTH):
             _wrap(state, column, pitch, rows, control)
-    zeros = ones = 0
+    uniform = 0
     for column in range(0, pitch, _WIDTH):
         some = every = load(state, 2 * pitch + column, _WIDTH)
         for row in range(2, rows - 2, 2):
             window = load(state, (2 + row) * pitch + column, _WIDTH)
             some, every = some | window, every & window
-        zeros |= _whole_slots(equal_lanes(some, 0), lanes) << column // lanes
-        ones |= _whole_slots(equal_lanes(every, 15), lanes) << column // lanes
-    return zeros, ones
+        zeros, ones = equal_lanes(some, 0), equal_lanes(every, 15)
+        uniform |= (_whole_slots(zeros, lanes) | _whole_slots(ones, lanes)) << column // lanes
+    return uniform
 
 
 @inlined

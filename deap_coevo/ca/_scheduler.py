@@ -69,7 +69,7 @@ def _geometry(layout: Layout, cells: int) -> Any:
 
 @inlined
 def _aligned(size: int) -> ByteArray:
-    buffer = np.zeros(size + 64, np.uint8)
+    buffer = np.empty(size + 64, np.uint8)
     return buffer[-np.intp(buffer.ctypes.data) % 64 :]
 
 
@@ -89,6 +89,15 @@ def _unroll(ics: ByteArray, ic: int, ring: ByteArray) -> None:
             first += cells
 
 
+@inlined
+def _winning_states(target: int, rests: int) -> int:
+    """Mark the uniform lattices that win: bits 0 and 1 before the deadline, and 2 and 3 at it.
+
+    `rests` marks those that the rule keeps. One that it does not keep turns into the target.
+    """
+    return 4 << target | 1 << target | 3 - rests
+
+
 @functools.cache
 def _compiled(layout: Layout) -> Callable[..., None]:
     stepper, slots, lanes, fixed_rows = layout
@@ -96,7 +105,6 @@ def _compiled(layout: Layout) -> Callable[..., None]:
     group_size = table_lanes // lanes
     # Sets of slots are bit masks.
     all_slots, first_group = (1 << slots) - 1, (1 << group_size) - 1
-    group_leaders = all_slots // first_group
 
     def play(
         rules: ByteArray,
@@ -111,7 +119,7 @@ def _compiled(layout: Layout) -> Callable[..., None]:
         reached: BoolArray,
     ) -> None:
         rows = fixed_rows or rows
-        lattices = np.empty((len(ics) * rows + 2) * lanes, np.uint8)
+        lattices = _aligned((len(ics) * rows + 2) * lanes)
         # Several at a time, since a CPU stalls on reading what it has only just written in parts.
         rings = np.empty(
             (min(_RINGS_AT_ONCE, len(ics)), ics.shape[1] + _RING_MARGIN + _CHUNK), np.uint8
@@ -121,60 +129,57 @@ def _compiled(layout: Layout) -> Callable[..., None]:
             for ic in some:
                 _unroll(ics, ic, rings[ic - first])
             for ic in some:
-                code = lattices[ic * rows * lanes :]
-                stepper.encode_ring(rings[ic - first], starts, rows, lanes, code)
+                encoded = lattices[ic * rows * lanes :]
+                stepper.encode_ring(rings[ic - first], starts, rows, lanes, encoded)
 
-        tables = np.empty(2 * table_lanes, np.uint8)
-        state = _aligned((2 + rows) * slots * lanes)
+        tables, state = _aligned(2 * table_lanes), _aligned((2 + rows) * slots * lanes)
+        state[:] = 0
         pair_in, deadlines = np.zeros(slots, np.intp), np.zeros(slots, np.intp)
+        winning = np.zeros(slots, np.intp)
         results, width = reached.reshape(-1), reached.shape[1]
-        idle = all_slots
-        holds_rule = wants_ones = rests_on_zeros = rests_on_ones = 0
+        idle, ended, settled, holds_rule, rests = all_slots, 0, 0, 0, 0
         pair, rule, column = 0, -1, width
         clock, lap_left = 0, steps
-        while pair < len(results) or idle != all_slots:
-            while idle and pair < len(results):
-                if column == width:
-                    rule, column, holds_rule = rule + 1, 0, 0
-                    stepper.encode_rule(rules[rule], tables)
-                if not idle & holds_rule:
-                    leaders = group_leaders
-                    for member in range(group_size):
-                        leaders &= idle >> member
-                    if not leaders:
+        while pair < len(results) or idle != all_slots or ended:
+            # One loop ends pairs and starts others, since its exit cannot be predicted.
+            waiting = idle if pair < len(results) else ended
+            while waiting:
+                slot, waiting = lowest_bit(waiting), waiting & (waiting - 1)
+                at, cell = np.uintp(slot), state[np.uintp((2 * slots + slot) * lanes)] & 1
+                wins = winning[at] >> cell + 2 * (clock == deadlines[at])
+                results[np.uintp(pair_in[at])] |= settled >> slot & wins & 1
+                while pair < len(results):
+                    if column == width:
+                        rule, column, holds_rule = rule + 1, 0, 0
+                        table = rules[np.uintp(rule)]
+                        stepper.encode_rule(table, tables)
+                        rests = (table[0] == 0) + 2 * (table[127] == 1)
+                    if group_size == 1 or not holds_rule >> slot & 1:
+                        leader = slot & -group_size
+                        if ~idle >> leader & first_group:
+                            break
+                        for row in range(2):
+                            code = load(tables, row * table_lanes, table_lanes)
+                            store(state, (row * slots + leader) * lanes, code)
+                        holds_rule |= first_group << leader
+                    ic = opponents[np.uintp(rule), np.uintp(column)] if len(opponents) else column
+                    target = np.intp(targets[np.uintp(ic)])
+                    pair, column = pair + 1, column + 1
+                    if rests >> target & 1:
+                        for row in range(rows):
+                            lattice_row = load(lattices, (ic * rows + row) * lanes, lanes)
+                            store(state, ((2 + row) * slots + slot) * lanes, lattice_row)
+                        pair_in[at], deadlines[at] = pair - 1, clock + steps
+                        winning[at] = _winning_states(target, rests)
+                        idle &= ~(1 << slot)
                         break
-                    slot = lowest_bit(leaders)
-                    for row in range(2):
-                        table = load(tables, row * table_lanes, table_lanes)
-                        store(state, (row * slots + slot) * lanes, table)
-                    group = first_group << slot
-                    holds_rule |= group
-                    rests_on_zeros = rests_on_zeros & ~group | group * (rules[rule, 0] == 0)
-                    rests_on_ones = rests_on_ones & ~group | group * (rules[rule, 127] == 1)
-                ic = opponents[rule, column] if len(opponents) else column
-                target = np.intp(targets[ic])
-                if rules[rule, 127 * target] == target:
-                    slot = lowest_bit(idle & holds_rule)
-                    for row in range(rows):
-                        lattice_row = load(lattices, (ic * rows + row) * lanes, lanes)
-                        store(state, ((2 + row) * slots + slot) * lanes, lattice_row)
-                    pair_in[slot], deadlines[slot] = pair, clock + steps
-                    idle &= ~(1 << slot)
-                    wants_ones = wants_ones & ~(1 << slot) | target << slot
-                pair, column = pair + 1, column + 1
 
             # The strides repeat every `steps`, so every deadline falls at the end of one.
             stride = min(burst, lap_left)
-            zeros, ones = stepper.advance(state, slots, lanes, rows, control, stride)
+            settled = stepper.advance(state, slots, lanes, rows, control, stride) & ~idle
             clock, lap_left = clock + stride, lap_left - stride or steps
-            right = ones & wants_ones | zeros & ~wants_ones
-            overdue = equal_lanes(load(deadlines, 0, slots), clock)
-            ended = (zeros & rests_on_zeros | ones & rests_on_ones | overdue) & ~idle
+            ended = (settled | equal_lanes(load(deadlines, 0, slots), clock)) & ~idle
             idle |= ended
-            while ended:
-                slot = lowest_bit(ended)
-                results[pair_in[slot]] = right >> slot & 1
-                ended &= ended - 1
 
     play.__qualname__ = f"play_{lanes}_{slots}"
     return kernel(play)

@@ -29,7 +29,7 @@ _ENTRY_BITS = (0b00000101, 0b00000010, 0b10001000)
 _FLIP_BITS = 0b10000100
 _SEVEN = np.arange(2 * LANES, dtype=np.uint8)
 _NEIGHBORHOODS = np.array([2 * _SEVEN % 128, _SEVEN, _SEVEN // 2])
-_SHARED_CONTROLS = 8
+_SHARED_CONTROLS = 7
 
 
 def geometry(cells: int, lanes: int) -> tuple[int, int, IntArray, ByteArray]:
@@ -42,12 +42,14 @@ def geometry(cells: int, lanes: int) -> tuple[int, int, IntArray, ByteArray]:
     # A repeated byte starts at cell `turn` of an early byte, and ends in the next one.
     turn, lane = 3 * kept - length, np.arange(LANES)
     turned = [bits & -bits for bits in _CELL_BITS[turn:] + _CELL_BITS[:turn]]
-    control = [lane + 1, lane + 2, _mixing(_ENTRY_BITS), _mixing(tuple(turned))]
+    control = [lane + 1, lane + 2, _mixing(_ENTRY_BITS)]
     # As data, each mask makes a merge one instruction. LLVM turns a constant one into two.
     control += [np.full(LANES, bits) for bits in (7, 28, 255 - _FLIP_BITS, sum(_CELL_BITS[turn:]))]
     for byte in np.arange(rows * LANES).reshape(rows, LANES):
         source = np.clip(byte - kept, 0, min(kept, LANES) - 2)
-        control += [source, source + 1, 255 * (byte < kept)]
+        # Within the ring, the same steps spread its first cell, which shows if it is uniform.
+        turning = np.where(byte | 7 < kept, _mixing((1, 1, 1)), _mixing(tuple(turned)))
+        control += [source, source + 1, turning, 255 * (byte < kept)]
     return rows, burst, 3 * lane, np.array(control, np.uint8)
 
 
@@ -95,10 +97,11 @@ def _merge(bits: ByteArray, chosen: ByteArray, rest: ByteArray) -> ByteArray:
 @inlined
 def advance(
     state: ByteArray, slots: int, lanes: int, rows: int, control: ByteArray, steps: int
-) -> tuple[int, int]:
-    """Step every slot, and return bit masks of the slots that are all 0 and all 1."""
+) -> int:
+    """Step every slot, and return a bit mask of those whose cells are all the same."""
     next_byte, byte_after, to_cells = _row(control, 0), _row(control, 1), _row(control, 2)
-    own_bits, near_bits, sure_bits = _row(control, 4), _row(control, 5), _row(control, 6)
+    own_bits, near_bits, sure_bits = _row(control, 3), _row(control, 4), _row(control, 5)
+    first_row = _refill_controls(control, 0)  # Read before any store, it stays in registers.
     for _ in range(steps):
         for slot in range(slots):
             low = reload(state, slot * LANES, LANES)
@@ -115,24 +118,35 @@ def advance(
                 entries = lookup128(low, high, _merge(near_bits, near, ends))
                 cells = mix_bits(entries & (ends | sure_bits), to_cells)
                 store(state, ((2 + row) * slots + slot) * LANES, cells)
-    return _refill(state, slots, rows, control)
+    uniform = -1
+    for row in range(rows):
+        controls = _refill_controls(control, row) if row else first_row
+        half = slots // 2  # LLVM unrolls no longer loop.
+        uniform &= _refill(state, 0, half, slots, row, controls) | _refill(
+            state, half, slots, slots, row, controls
+        )
+    return uniform
 
 
 @inlined
-def _refill(state: ByteArray, slots: int, rows: int, control: ByteArray) -> tuple[int, int]:
-    """Repeat each ring after its end, and return the slots that are all 0 and all 1."""
-    turning, early_bits = _row(control, 3), _row(control, 7)
-    zeros = ones = 0
-    for slot in range(slots):
-        start = _row(state, 2 * slots + slot)
-        some, every = filled(start, 0), filled(start, 255)
-        for row in range(rows):
-            at, place = _SHARED_CONTROLS + 3 * row, (2 + row) * slots + slot
-            early, late = lookup64(start, _row(control, at)), lookup64(start, _row(control, at + 1))
-            repeated = mix_bits(_merge(early_bits, early, late), turning)
-            cells = _merge(_row(control, at + 2), _row(state, place), repeated)
-            store(state, place * LANES, cells)
-            some, every = some | cells, every & cells
-        zeros |= (equal_lanes(some, 0) == -1) << slot
-        ones |= (equal_lanes(every, 255) == -1) << slot
-    return zeros, ones
+def _refill_controls(control: ByteArray, row: int) -> tuple[ByteArray, ...]:
+    at = _SHARED_CONTROLS + 4 * row
+    sources = _row(control, at), _row(control, at + 1), _row(control, 6)
+    return (*sources, _row(control, at + 2), _row(control, at + 3))
+
+
+@inlined
+def _refill(
+    state: ByteArray, first: int, end: int, slots: int, row: int, controls: tuple[ByteArray, ...]
+) -> int:
+    """Repeat the rings of some slots after their ends, in one row. Mark those that are uniform."""
+    sources, following, early_bits, turning, kept = controls
+    uniform = 0
+    for slot in range(first, end):
+        start, place = _row(state, 2 * slots + slot), (2 + row) * slots + slot
+        early, late = lookup64(start, sources), lookup64(start, following)
+        repeated = mix_bits(_merge(early_bits, early, late), turning)
+        differences = (_row(state, place) ^ repeated) & kept
+        store(state, place * LANES, differences ^ repeated)
+        uniform |= (equal_lanes(differences, 0) == -1) << slot
+    return uniform

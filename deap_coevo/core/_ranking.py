@@ -61,7 +61,9 @@ def choose(
             number = load(wanted, at, _LANES)
             column = filled(number, 0.0)
             for member in range(members):
-                column += where_greater(number, load(numbers, member * _BLOCK + at, _LANES), 1.0, 0.0)
+                column += where_greater(
+                    number, load(numbers, member * _BLOCK + at, _LANES), 1.0, 0.0
+                )
             store(wanted, at, column)
         for row in range(len(block)):
             winners[start + row] = block[row, np.uintp(wanted[row])]

@@ -136,7 +136,9 @@ def _compile(
         sites=each("sites{seat}"),
         block=max(1, min(64, 2048 // max(1, *map(math.prod, shapes)))),
         buffers=each("players{seat} = np.empty((block,) + {shape}, pool{seat}.dtype)", "; "),
-        copies=each("lend(pool{seat}, sites{seat}[start + game], players{seat}, game, {size})", "; "),
+        copies=each(
+            "lend(pool{seat}, sites{seat}[start + game], players{seat}, game, {size})", "; "
+        ),
         players=each("players{seat}[game]"),
         stores="; ".join(stores),
     )
