@@ -253,7 +253,7 @@ class Run(Iterator[Generation]):
     def _attempt(self, **options: Any) -> Generation:
         """Complete the next generation, or leave what it has so far in `pending`."""
         rng = stream(self.seed, Stream.EVOLUTION, self.completed)
-        self._asked = None
+        self._asked, self.saver.before = None, (None, None)  # Its games may be large.
         try:
             with plain_interrupts(), adopted(self.saver.generators, self.seed, self.completed):
                 if self.pending is None:

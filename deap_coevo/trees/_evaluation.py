@@ -13,7 +13,8 @@ from ._programs import ADD, DIV, MUL, PASS, SUB, Lines, Program
 
 _UNIT = 16 if LANES == 8 else 12  # Nine points, the usual few, take one pass.
 _LONGEST_BLOCK = 352 // _UNIT * _UNIT  # Keeps a typical tree's rows in the first-level cache.
-_SCRATCH_BUDGET = 2**19
+_CACHED_ROWS = 128  # More would miss that cache anyway, and then longer blocks do better.
+_SCRATCH_BUDGET = 2**20
 
 
 class _Calls(NamedTuple):
@@ -135,7 +136,8 @@ def _result(output: float, target: float, is_error: bool) -> float:
 @inlined
 def _widest(rows: int) -> int:
     """Return the most points that a block may have."""
-    return min(_LONGEST_BLOCK, max(1, _SCRATCH_BUDGET // (rows * _UNIT)) * _UNIT)
+    longest = _LONGEST_BLOCK if rows <= _CACHED_ROWS else 2 * _LONGEST_BLOCK
+    return min(longest, max(1, _SCRATCH_BUDGET // (rows * _UNIT)) * _UNIT)
 
 
 @inlined

@@ -1,7 +1,6 @@
 """Kernels on the shape of packed trees, which are lists of nodes in prefix order."""
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from .._native.hashing import empty_buckets, first_bucket, mixed, next_bucket
@@ -10,6 +9,7 @@ from .._native.memory import copy, same
 from .._support.arrays import FloatArray, IntArray
 
 Codes = NDArray[np.uint16]
+Nodes = tuple[Codes, FloatArray]
 _SPREAD = 0x5851F42D4C957F2D  # Gives each position in a tree an unrelated weight.
 
 
@@ -31,33 +31,46 @@ def positions(keys: IntArray, known: IntArray) -> Codes:
     return found
 
 
+@borrowing
+def subtree_size(codes: Codes, arities: IntArray, root: int, end: int) -> int:
+    """Return the size of the subtree at a root, or -1 if it is still open at `end`."""
+    node, missing = root, 1
+    while missing and node < end:
+        missing += arities[codes[np.uintp(node)]] - 1
+        node += 1
+    return -1 if missing else node - root
+
+
 @kernel
 def subtree_sizes(codes: Codes, arities: IntArray, roots: IntArray, ends: IntArray) -> IntArray:
-    """Return the size of the subtree at each root, or -1 if it is still open at its end."""
+    """Return the `subtree_size` of each root."""
     sizes = np.empty_like(roots)
     for tree in range(len(roots)):
-        node, missing = roots[tree], 1
-        while missing and node < ends[tree]:
-            missing += arities[codes[np.uintp(node)]] - 1
-            node += 1
-        sizes[tree] = -1 if missing else node - roots[tree]
+        sizes[tree] = subtree_size(codes, arities, roots[tree], ends[tree])
     return sizes
 
 
 @kernel
 def copy_spans(
-    codes: Codes,
-    values: FloatArray,
-    starts: IntArray,
-    sizes: IntArray,
-    new_codes: Codes,
-    new_values: FloatArray,
-    new_starts: IntArray,
+    even: Nodes, odd: Nodes, spans: IntArray, new: Nodes, cursor: int, placed: IntArray
 ) -> None:
-    """Copy runs of nodes from one store to another."""
-    for span in range(len(starts)):
-        copy(codes, starts[span], new_codes, new_starts[span], sizes[span])
-        copy(values, starts[span], new_values, new_starts[span], sizes[span])
+    """Copy each tree's pieces to `cursor` and on, and note its start and its size in `placed`."""
+    for tree in range(spans.shape[2]):
+        placed[0, tree] = cursor
+        for piece in range(spans.shape[1]):
+            start, size = spans[0, piece, tree], spans[1, piece, tree]
+            if size and piece % 2:
+                _copy_nodes(odd, start, new, cursor, size)
+            elif size:
+                _copy_nodes(even, start, new, cursor, size)
+            cursor += size
+        placed[1, tree] = cursor - placed[0, tree]
+
+
+@borrowing
+def _copy_nodes(old: Nodes, start: int, new: Nodes, cursor: int, size: int) -> None:
+    copy(old[0], start, new[0], cursor, size)
+    copy(old[1], start, new[1], cursor, size)
 
 
 @borrowing
@@ -102,28 +115,3 @@ def equal_trees(
         else:
             labels[tree], others[tree], others[first] = labels[first], others[first], tree
     return labels, firsts[:count], others
-
-
-@kernel
-def grow(
-    count: int, height: int, largest: int, functions: int, arities: IntArray, rng: Generator
-) -> tuple[Codes, IntArray]:
-    """Return the codes and sizes of random trees. Codes below `functions` are functions."""
-    codes = np.empty(count * largest, np.uint16)
-    sizes = np.empty(count, np.intp)
-    depths = np.empty(largest + 1, np.intp)
-    node = 0
-    for tree in range(count):
-        start, pending, depths[0] = node, 1, 0
-        while pending:
-            pending -= 1
-            depth = depths[pending]
-            low = functions if depth == height else 0
-            high = functions if depth == 0 else len(arities)
-            codes[node] = low + int(rng.random() * (high - low))
-            for _ in range(arities[codes[node]]):
-                depths[pending] = depth + 1
-                pending += 1
-            node += 1
-        sizes[tree] = node - start
-    return codes[:node], sizes

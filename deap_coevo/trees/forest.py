@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, overload
@@ -15,10 +14,12 @@ from .._support import checks
 from .._support.arrays import FloatArray, IntArray
 from . import _running, _structure
 from ._inputs import read_points, read_targets
+from ._store import Store
 from ._structure import Codes
 from .vocabulary import Vocabulary
 
 _BLOCK = 1392  # Trees and points whose errors are held at once.
+_ROOM = 3  # A store holds this many times the nodes that it starts with.
 
 
 class Forest:
@@ -38,6 +39,8 @@ class Forest:
         >>> Forest([tree], pset).evaluate([[5, 2], [1, 10]]).tolist()
         [[3.0, -9.0]]
     """
+
+    _store: Store | None = None
 
     def __init__(
         self, individuals: Iterable[gp.PrimitiveTree], pset: gp.PrimitiveSetTyped | Vocabulary
@@ -60,10 +63,12 @@ class Forest:
         values: FloatArray,
         sizes: IntArray,
         starts: IntArray | None = None,
+        store: Store | None = None,
     ) -> Forest:
         """Wrap arrays without checking them. Without `starts`, the trees lie end to end."""
         forest = cls.__new__(cls)
         forest._hold(vocabulary, codes, values, sizes, starts)
+        forest._store = store
         return forest
 
     def _hold(
@@ -77,6 +82,10 @@ class Forest:
         # Tree i is `sizes[i]` nodes from `starts[i]` in arrays that forests share and never change.
         self.vocabulary, self.codes, self.values, self.sizes = vocabulary, codes, values, sizes
         self.starts = np.cumsum(sizes) - sizes if starts is None else starts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        trees = self.compact()  # Without the other trees of its store.
+        return Forest.packed, (self.vocabulary, trees.codes, trees.values, trees.sizes)
 
     def check(self) -> None:
         """Refuse a list of nodes that is not exactly one tree."""
@@ -97,27 +106,34 @@ class Forest:
     def __getitem__(self, index: int) -> Any: ...
 
     def __getitem__(self, index: int | IntArray | slice) -> Any:
-        starts, sizes = np.array(self.starts[index]), np.array(self.sizes[index])
-        if sizes.ndim:
-            return Forest.packed(
-                self.vocabulary, self.codes, self.values, sizes.ravel(), starts.ravel()
-            )
+        starts, sizes = self.starts[index], self.sizes[index]
+        if np.ndim(sizes):
+            nodes = self.vocabulary, self.codes, self.values
+            return Forest.packed(*nodes, sizes.flatten(), starts.flatten(), self._store)
         span = slice(starts, starts + sizes)
-        nodes = map(self.vocabulary.decode, self.codes[span].tolist(), self.values[span].tolist())
-        return gp.PrimitiveTree(nodes)
+        codes, values = self.codes[span].tolist(), self.values[span].tolist()
+        return gp.PrimitiveTree(map(self.vocabulary.decode, codes, values))
 
     def __setitem__(self, sites: IntArray, trees: Forest) -> None:
         if not isinstance(trees, Forest) or trees.vocabulary.kinds != self.vocabulary.kinds:
             raise TypeError("only a Forest over the same primitive set can replace trees")
-        kept = self.sizes.copy()
-        added, added_starts = np.zeros((2, len(self)), np.intp)
-        kept[sites], added[sites], added_starts[sites] = 0, trees.sizes, trees.starts
-        joined = join((self, self.starts, kept), (trees, added_starts, added))
-        self._hold(self.vocabulary, joined.codes, joined.values, joined.sizes, joined.starts)
+        store = self._store
+        if store and trees._store is not store and store.has_room(trees.sizes.sum()):
+            trees = copied(trees, store)
+        if store and trees._store is store:
+            starts, sizes = self.starts.copy(), self.sizes.copy()
+            starts[sites], sizes[sites] = trees.starts, trees.sizes
+            later = max(self, trees, key=lambda each: len(each.codes))
+            self._hold(self.vocabulary, later.codes, later.values, sizes, starts)
+            return
+        spans = np.zeros((2, 2, len(self)), np.intp)
+        spans[:, 0] = self.starts, self.sizes
+        spans[1, 0, sites], spans[0, 1, sites], spans[1, 1, sites] = 0, trees.starts, trees.sizes
+        vars(self).update(vars(join(self, trees, spans, Store(_ROOM * spans[1].sum()))))
 
     def compact(self) -> Forest:
         """Return the same trees end to end, in arrays of their own."""
-        return join((self, self.starts, self.sizes))
+        return copied(self, None)
 
     def subtree_sizes(self, nodes: IntArray) -> IntArray:
         """Return the size of the subtree at one node of each tree."""
@@ -209,20 +225,26 @@ class Forest:
         return results
 
 
-def join(*pieces: tuple[Forest, IntArray, IntArray]) -> Forest:
-    """Build each new tree from one span of nodes in every (forest, starts, sizes) piece."""
-    sizes = functools.reduce(np.add, [spans for _, _, spans in pieces])
-    total = sizes.sum()
-    joined = Forest.packed(
-        pieces[0][0].vocabulary, np.empty(total, np.uint16), np.empty(total), sizes
-    )
-    cursors = joined.starts
-    for forest, starts, spans in pieces:
-        _structure.copy_spans(
-            forest.codes, forest.values, starts, spans, joined.codes, joined.values, cursors
-        )
-        cursors = cursors + spans
-    return joined
+def join(even: Forest, odd: Forest, spans: IntArray, store: Store | None) -> Forest:
+    """Build new trees from runs of nodes, in `store` if it has room, and else in new arrays.
+
+    Piece p of tree t is `spans[1, p, t]` nodes from `spans[0, p, t]`. The pieces come from the two
+    forests in turn.
+    """
+    total = int(spans[1].sum())
+    if store is None or (first := store.claim(total)) is None:
+        store, first = Store(total), 0
+        store.claim(total)
+    codes, values = store.codes[: first + total], store.values[: first + total]
+    placed = np.empty((2, spans.shape[2]), np.intp)
+    sources = (even.codes, even.values), (odd.codes, odd.values)
+    _structure.copy_spans(*sources, spans, (codes, values), first, placed)
+    return Forest.packed(even.vocabulary, codes, values, placed[1], placed[0], store)
+
+
+def copied(trees: Forest, store: Store | None) -> Forest:
+    """Return the same trees, with nodes that no other forest holds."""
+    return join(trees, trees, np.array([[trees.starts], [trees.sizes]]), store)
 
 
 def _blocks(count: int) -> list[slice]:

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from .._native.draws import source_of
 from .._support import checks
 from .._support.arrays import FloatArray, IntArray
 from .._support.seeding import seeded_globals
 from ..model.species import Fitness, Species
-from . import _structure
+from . import _structure, _variation
 from ._programs import CONSTANT
 from ._structure import Codes
-from .forest import Forest, join
+from .forest import Forest, copied, join
 from .primitives import random_constant
 from .vocabulary import Vocabulary
 
@@ -48,9 +49,8 @@ class Trees(Species[Forest]):
         kinds = self.vocabulary
         kinds.check_current()
         checks.fits("nodes", count, self._largest_first, bytes_each=8)
-        codes, sizes = _structure.grow(
-            count, self.height, self._largest_first, kinds.functions, kinds.arities[:-1], rng
-        )
+        shape = self.height, self._largest_first, kinds.functions, kinds.arities[:-1]
+        codes, sizes = _variation.grow(count, *shape, source_of(rng))
         return Forest.packed(kinds, codes, self._values(codes, rng), sizes)
 
     def _values(self, codes: Codes, rng: Generator) -> FloatArray:
@@ -68,37 +68,18 @@ class Trees(Species[Forest]):
 
     def cross(self, genomes: Forest, mates: Forest, rng: Generator) -> Forest:
         """Swap subtrees and keep either child. One that is too large gives way to the genome."""
-        cut, mate_cut = rng.integers(genomes.sizes), rng.integers(mates.sizes)
-        span, mate_span = genomes.subtree_sizes(cut), mates.subtree_sizes(mate_cut)
-        own_trunk = rng.random(len(genomes)) < 0.5
-        sizes = np.where(
-            own_trunk, genomes.sizes - span + mate_span, mates.sizes - mate_span + span
-        )
-        fits = sizes <= self.most_nodes
-        own, other = (own_trunk & fits).astype(np.intp), (~own_trunk & fits).astype(np.intp)
-        end, mate_end = cut + span, mate_cut + mate_span
-        return join(
-            (genomes, genomes.starts, own * cut + ~fits * genomes.sizes),
-            (mates, mates.starts + own * mate_cut, own * mate_span + other * mate_cut),
-            (
-                genomes,
-                genomes.starts + np.where(own, end, cut),
-                own * (genomes.sizes - end) + other * span,
-            ),
-            (mates, mates.starts + mate_end, other * (mates.sizes - mate_end)),
-        )
+        if len(mates) != len(genomes):
+            raise ValueError(f"{len(genomes)} trees need as many mates, got {len(mates)}")
+        parents, spans = map(_packed, (genomes, mates)), np.empty((2, 4, len(genomes)), np.intp)
+        arities = self.vocabulary.arities
+        _variation.swap_subtrees(*parents, arities, self.most_nodes, source_of(rng), spans)
+        return join(genomes, mates, spans, genomes._store)
 
     def mutate(self, genomes: Forest, rng: Generator) -> Forest:
         """Turn one function into another of its arity, or one terminal into any terminal."""
-        mutants, count, kinds = genomes.compact(), len(genomes), self.vocabulary
-        nodes = mutants.starts + rng.integers(mutants.sizes)
-        old, arities = mutants.codes[nodes], kinds.arities[: kinds.functions]
-        function = np.minimum(old, kinds.functions - 1)
-        first = arities.searchsorted(arities[function])
-        alike = arities.searchsorted(arities[function], "right") - first
-        another = first + (function - first + rng.integers(1, np.maximum(alike, 2))) % alike
-        any_terminal = rng.integers(kinds.functions, kinds.literal, count)
-        mutants.codes[nodes] = np.where(old < kinds.functions, another, any_terminal)
+        mutants, kinds = copied(genomes, genomes._store), self.vocabulary
+        choices = kinds.functions, kinds.arities[:-1]
+        nodes = _variation.change_nodes(_packed(mutants), *choices, source_of(rng))
         mutants.values[nodes] = self._values(mutants.codes[nodes], rng)
         return mutants
 
@@ -132,8 +113,12 @@ class Trees(Species[Forest]):
         return forest
 
 
+def _packed(trees: Forest) -> _variation.Packed:
+    return trees.codes, trees.starts, trees.sizes
+
+
 def labels(trees: Forest) -> IntArray:
     """Return a number for each tree, which is the same exactly for equal trees."""
-    codes = trees.codes
-    values = np.where(trees.vocabulary.actions[codes] == CONSTANT, trees.values, 0)
-    return _structure.equal_trees(codes, values, trees.starts, trees.sizes)[0]
+    trees = trees.compact()
+    values = np.where(trees.vocabulary.actions[trees.codes] == CONSTANT, trees.values, 0)
+    return _structure.equal_trees(trees.codes, values, trees.starts, trees.sizes)[0]
