@@ -19,7 +19,8 @@ def reaches(
     pairs, cells = len(rules) * width, ics.shape[1]
     if opponents is not None and len(ics) > pairs:
         met = opponents.ravel()
-        ics, targets, opponents = ics[met], targets[met], np.arange(pairs).reshape(opponents.shape)
+        ics, targets = ics[met], targets[met]
+        opponents = np.where(opponents < 0, -1, np.arange(pairs).reshape(opponents.shape))
     too_long = pairs * cells * steps > _CELL_UPDATES_A_CALL
     if pairs <= _FEWEST_PAIRS_A_CALL or not (too_long or ics.size > _CELLS_A_CALL):
         return _scheduler.reaches(

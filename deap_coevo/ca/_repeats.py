@@ -67,16 +67,26 @@ def distinct_rows(rows: ByteArray) -> tuple[IntArray, IntArray]:
 
 
 @kernel
-def distinct_games(
-    rules: ByteArray, ics: ByteArray, opponents: IntArray
-) -> tuple[IntArray, IntArray, IntArray]:
-    """Return the rule and the IC of each distinct game, and which of those each game is."""
+def drop_repeats(
+    rules: ByteArray, ics: ByteArray, opponents: IntArray, fewer: IntArray, copies: IntArray
+) -> None:
+    """List in `fewer` each rule's games that repeat no earlier one, and then -1.
+
+    `copies` gets the place in `fewer` of every game. A repeat is missed if another game has
+    taken its bucket since, which costs less than the branch that would find it.
+    """
     same_rule, same_ic = _first_copies(_packed(rules)), _first_copies(_packed(ics))
-    keys, game = np.empty((opponents.size, 1), np.intp), 0
+    buckets, keys = empty_buckets(2 * opponents.size), np.full(opponents.size + 1, -1)
+    listed, width = fewer.reshape(-1), opponents.shape[1]
+    listed[:] = -1
     for rule in range(len(opponents)):
-        for column in range(opponents.shape[1]):
-            keys[game, 0] = same_rule[rule] << 32 | same_ic[opponents[rule, column]]
-            game += 1
-    copies = _first_copies(keys)
-    different = keys.reshape(-1)[_numbered(copies)]
-    return different >> 32, different & 0xFFFFFFFF, copies
+        place = rule * width
+        for column in range(width):
+            ic = opponents[rule, column]
+            key = same_rule[rule] << 32 | same_ic[np.uintp(ic)]
+            bucket = np.uintp(first_bucket(buckets, mixed(0, key)))
+            earlier = np.intp(buckets[bucket])
+            is_repeat = -np.intp(keys[np.uintp(earlier + 1)] == key)
+            copies[rule, column] = buckets[bucket] = place + (earlier - place & is_repeat)
+            listed[np.uintp(place)], keys[np.uintp(place + 1)] = ic | is_repeat, key | is_repeat
+            place += 1 + is_repeat

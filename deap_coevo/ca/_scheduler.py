@@ -55,7 +55,10 @@ def reaches(
     opponents: IntArray | None,
     steps: int,
 ) -> BoolArray:
-    """Return whether each radius-3 rule takes each opponent to its target fixed point."""
+    """Return whether each radius-3 rule takes each opponent to its target fixed point.
+
+    An opponent of -1 ends its row.
+    """
     reached = np.zeros((len(rules), len(ics)) if opponents is None else opponents.shape, np.bool_)
     table = np.empty((0, 0), np.intp) if opponents is None else opponents
     _compiled(layout)(rules, ics, targets, table, steps, *_geometry(layout, ics.shape[1]), reached)
@@ -163,6 +166,9 @@ def _compiled(layout: Layout) -> Callable[..., None]:
                             store(state, (row * slots + leader) * lanes, code)
                         holds_rule |= first_group << leader
                     ic = opponents[np.uintp(rule), np.uintp(column)] if len(opponents) else column
+                    if ic < 0:
+                        pair, column = pair + width - column, width
+                        continue
                     target = np.intp(targets[np.uintp(ic)])
                     pair, column = pair + 1, column + 1
                     if rests >> target & 1:

@@ -60,9 +60,9 @@ def classify_population(
         firsts, copies = _repeats.distinct_rows(rows)
         return _right(rows.take(firsts, axis=0), pool, None, steps).take(copies, axis=0)
     table = checks.index_table("opponents", opponents, len(rows), len(pool))
-    players, met, copies = _repeats.distinct_games(rows, pool, table)
-    right = _right(rows.take(players, axis=0), pool, met.reshape(-1, 1), steps)
-    return right.take(copies).reshape(table.shape)
+    fewer, copies = np.empty_like(table), np.empty_like(table)
+    _repeats.drop_repeats(rows, pool, table, fewer, copies)
+    return _right(rows, pool, fewer, steps).take(copies)
 
 
 def _right(

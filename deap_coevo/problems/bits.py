@@ -41,7 +41,7 @@ class BitStrings(Species[ByteArray]):
 
     def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
         flips = rng.choice(genomes.size, rng.binomial(genomes.size, self.flip), replace=False)
-        genomes.flat[flips] ^= 1
+        genomes.put(flips, genomes.take(flips) ^ 1)
         return genomes
 
     def genomes(self, individuals: Sequence[Any]) -> ByteArray:
