@@ -14,6 +14,7 @@ from . import checks
 
 OwnGenerator = Generator | np.random.RandomState | random.Random
 _ADOPTED: ContextVar[Sequence[OwnGenerator]] = ContextVar("adopted generators", default=())
+_NUMPY: Any = np.random.random.__self__  # type: ignore[attr-defined]
 
 
 class Stream(enum.IntEnum):
@@ -61,18 +62,24 @@ def _set_state(own: OwnGenerator, state: Any) -> None:
     elif isinstance(own, random.Random):
         own.setstate(state)
     else:
+        if state["bit_generator"] == "MT19937":  # numpy reads a list ten times as fast.
+            state["state"]["key"] = state["state"]["key"].tolist()
         own.set_state(state)
 
 
 def seed_own(generators: Sequence[OwnGenerator], *key: int) -> None:
     """Give each generator that a user made a stream of its own."""
     for index, own in enumerate(generators):
-        seeds = np.random.SeedSequence(key, spawn_key=(Stream.USERS, index))
-        if isinstance(own, random.Random):
-            own.seed(seeds.generate_state(4).tobytes())
-        else:
-            bits = own.bit_generator if isinstance(own, Generator) else own._bit_generator
-            _set_state(own, type(bits)(seeds).state)
+        reseed(own, np.random.SeedSequence(key, spawn_key=(Stream.USERS, index)))
+
+
+def reseed(own: OwnGenerator, seeds: Any) -> None:
+    """Seed a generator that a user made from a seed sequence."""
+    if isinstance(own, random.Random):
+        own.seed(seeds.generate_state(4).tobytes())
+    else:
+        bits = own.bit_generator if isinstance(own, Generator) else own._bit_generator
+        _set_state(own, type(bits)(seeds).state)
 
 
 @contextlib.contextmanager
@@ -91,7 +98,8 @@ def adopted(generators: Sequence[OwnGenerator], *key: int) -> Iterator[None]:
 @contextlib.contextmanager
 def seeded_globals(source: int | Generator) -> Iterator[None]:
     """Seed `random` and `numpy.random` for a while, and put their state back afterwards."""
-    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
+    python_state, numpy_state = random.getstate(), state_of(_NUMPY)
+    numpy_bits = np.random.get_bit_generator()  # Games put another in its place.
     seed = int(source.integers(2**63)) if isinstance(source, Generator) else source
     seed_globals(seed)
     try:
@@ -99,4 +107,5 @@ def seeded_globals(source: int | Generator) -> Iterator[None]:
             yield
     finally:
         random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        np.random.set_bit_generator(numpy_bits)
+        _set_state(_NUMPY, numpy_state)

@@ -114,7 +114,6 @@ def test_a_noisy_game_seeded_as_the_manual_says_gives_the_run_of_iteration():
 
     run = new("multispecies")
     for match in run.ask():
-        random.seed(match.seed)
-        np.random.seed(match.seed % 2**32)
+        match.reseed()
         run.tell(match.id, noisy(*match.players))
     assert state(run.latest) == state(next(new("multispecies", noisy)))

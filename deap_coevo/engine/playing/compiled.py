@@ -31,9 +31,9 @@ def loop({pools}, {sites}, seeds, offset, results, finished, draws, of_python, o
         before = position(of_python), position(of_numpy)
         for game in range(count):
             if seeds_python:
-                seed_as_python_does(of_python, offset + seeds[start + game])
+                fill(of_python, offset + seeds[start + game], 0)
             if seeds_numpy:
-                np.random.seed((offset + seeds[start + game]) & 0xFFFFFFFF)
+                fill(of_numpy, offset + seeds[start + game], 1)
             paid = play({players})
             {stores}
         draws[0] |= position(of_python) != before[0]
@@ -50,9 +50,9 @@ class CompiledGames:
         self._loop, self._draws = loop, np.zeros(2, bool)
 
     @property
-    def draws(self) -> bool:
-        """Whether any game has drawn a random number."""
-        return bool(self._draws.any())
+    def draws(self) -> frozenset[int]:
+        """The streams of `noise.sources` from which any game has drawn."""
+        return frozenset(self._draws.nonzero()[0].tolist())
 
     def play(
         self,
@@ -83,7 +83,7 @@ class CompiledGames:
         results: FloatArray,
     ) -> tuple[int, Exception | None]:
         finished, states, draws = np.zeros(1, np.intp), twisters.states(), self._draws.copy()
-        before = [state[:2].tobytes() for state in states]
+        before = [state.tobytes() for state in states]
         arrays = map(np.ascontiguousarray, (*pools, *sites))
         try:
             self._loop(*arrays, seeds, offset, results, finished, self._draws, *states)
@@ -91,7 +91,7 @@ class CompiledGames:
             raise
         except Exception as error:
             self._draws |= [
-                state[:2].tobytes() != was for state, was in zip(states, before, strict=True)
+                state.tobytes() != was for state, was in zip(states, before, strict=True)
             ]
             if (draws != self._draws).any():  # It may be the error of an unseeded draw.
                 return self._blocks(pools, sites, seeds, offset, results)

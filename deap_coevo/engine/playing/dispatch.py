@@ -45,8 +45,8 @@ class Dispatch(Iterator[Task]):
     they were played. Under a budget, `require_room` raises unless it covers so many more calls.
 
     Seeding each game and copying its players would dominate a quick game. So once a quick
-    function has been seen to need neither, a task has one seed and one copy of each individual.
-    If it then turns out to have needed them after all, it is played again with care.
+    function has been watched for a while, a task has one copy of each individual, and seeds only
+    the generators in use. If that turns out to be too little, it is played again with care.
     """
 
     def __init__(
@@ -107,9 +107,9 @@ class Dispatch(Iterator[Task]):
             games = games[:size]
         may_hurry = caller.is_quick and not (batched or self._require_room)
         hurried = may_hurry and caller.is_proven
-        seed_each, shared = caller.draws or not hurried, hurried and not caller.changes_players
-        watch = not caller.draws and (may_hurry or self._evaluator.deterministic)
-        task = Task((), self._round.seeds(games), seed_each, watch, self._home)
+        streams, shared = caller.draws if hurried else None, hurried and not caller.changes_players
+        watch = may_hurry or (self._evaluator.deterministic and not caller.draws)
+        task = Task((), self._round.seeds(games), streams, watch, self._home)
         loans = self._round.loans(games, shared)
         if may_hurry and not caller.changes_players:
             self._unchanged = [loan.watch() for loan in loans], shared

@@ -14,7 +14,7 @@ _TASK_SECONDS = 0.02  # Long enough to hide a task's overhead, and short enough 
 _SECONDS_PER_WORKER = 0.004  # One process feeds all workers, so many need longer tasks.
 _LARGEST_TASK = 4096
 _MOST_COPIES = 256
-_QUICK_SECONDS = 2e-4  # Seeding a game takes about a twentieth of this.
+_QUICK_SECONDS = 2e-4  # Copying and seeding take about a twentieth of this.
 _FIRST_GAMES = 32
 
 
@@ -26,7 +26,7 @@ class Caller:
         self.workers = Workers(
             work, evaluator.workers, timeout=evaluator.timeout, name=evaluator.name, attempts=1
         )
-        self.draws = self.changes_players = False
+        self.draws, self.changes_players = frozenset[int](), False
         self._one_by_one = evaluator.timeout is not None
         self._games, self._seconds_a_game = 0, 0.0
 

@@ -11,6 +11,7 @@ from ...model.contest import Seat
 from ...model.evaluator import Evaluator
 from ...model.journal import Round
 from ...model.species import Loan
+from . import noise
 from .cache import Cache, keys_of
 
 _REPLAY_ONE_IN = 128
@@ -30,6 +31,10 @@ class Match(NamedTuple):
     players: tuple[Any, ...]
     seed: int
     function: str
+
+    def reseed(self) -> None:
+        """Seed `random` and `numpy.random` as the run would before it played this game."""
+        noise.seed_all(noise.sources(), self.seed)
 
 
 class OpenRound:

@@ -1,9 +1,8 @@
 """Calls a user's function on some games, here or on a worker."""
 
-import importlib
+import operator
 import pickle
 import random
-import sys
 import threading
 import time
 import weakref
@@ -13,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._support.arrays import FloatArray, IntArray
-from ..._support.seeding import OwnGenerator, seed_own, state_of
+from ..._support.seeding import OwnGenerator, state_of
 from ..._support.workers import Failure, plain_interrupts
 from ...model.evaluator import Evaluator
 from ...storage.generators import own_generators
+from . import noise
 
-_TWISTERS = "deap_coevo._native.twisters"
 _OWN: dict[int, list[OwnGenerator]] = {}  # By the id of each living evaluator.
 
 
@@ -37,15 +36,15 @@ class Task(NamedTuple):
 
     Attributes:
         players: For each seat, its player in every game. All are copies that a game may change.
-        seeds: For each game, the seed of `random` and `numpy.random`.
-        seed_each: False seeds only the first game, which is faster where no game draws.
-        watch: Whether to find out if any game draws from those generators.
+        seeds: For each game, the seed of its generators.
+        streams: If given, only these of `noise.sources` are seeded for each game, which is faster.
+        watch: Whether to find out which generators the games draw from.
         home: Lets a task tell that it shares those generators with other threads.
     """
 
     players: Sequence[Sequence[Any]]
     seeds: IntArray
-    seed_each: bool = True
+    streams: frozenset[int] | None = None
     watch: bool = False
     home: Home | None = None
 
@@ -55,14 +54,14 @@ class Report(NamedTuple):
 
     Attributes:
         is_fault: Whether the error must stop the run, even where failed games count as lost.
-        drew: Whether a watched game drew a random number.
+        drew: The streams from which watched games drew.
         is_void: Whether games drew without seeds of their own, and so must be played again.
     """
 
     results: FloatArray
     error: BaseException | Failure | None = None
     is_fault: bool = False
-    drew: bool = False
+    drew: frozenset[int] = frozenset()
     seconds: float = 0.0
     is_void: bool = False
 
@@ -74,17 +73,15 @@ def play(evaluator: Evaluator, task: Task) -> Report:
     if _OWN.get(id(evaluator)):  # Their variables may have been assigned since.
         _OWN[id(evaluator)] = own_generators(evaluator.function)
     returned: list[Any] = []
-    start, error, drew = time.perf_counter(), None, False
+    start, error, drew = time.perf_counter(), None, set[int]()
     shared = task.home if task.home and task.home.thread != threading.get_ident() else None
     try:
         with plain_interrupts():
-            drew = _call(evaluator, task, returned, may_seed=not shared)
+            _call(evaluator, task, {} if shared else noise.sources(_own(evaluator)), returned, drew)
     except BaseException as raised:
         error = raised
-    if shared:
-        drew = _generators(evaluator) != shared.generators
-    elif task.watch and (evaluator.batches or not task.seed_each):
-        drew = _drawn_since(int(task.seeds[0]), _own(evaluator))
+    if shared and _generators(evaluator) != shared.generators:
+        drew.add(0)
     is_fault = error is not None and not isinstance(error, Exception)
     if evaluator.batches and error is None and len(returned) != len(task.seeds):
         message = f"{evaluator.name} returned {len(returned)} values for {len(task.seeds)} pairs"
@@ -95,8 +92,8 @@ def play(evaluator: Evaluator, task: Task) -> Report:
             evaluator.numbers(returned[len(results)])
         except TypeError as malformed:
             error, is_fault = malformed, True
-    is_void = drew and bool(shared or not task.seed_each)
-    return Report(results, error, is_fault, drew, time.perf_counter() - start, is_void)
+    is_void = bool(drew if shared else task.streams is not None and drew - task.streams)
+    return Report(results, error, is_fault, frozenset(drew), time.perf_counter() - start, is_void)
 
 
 def play_on_worker(evaluator: Evaluator, task: Task) -> Report:
@@ -128,27 +125,34 @@ def _play_compiled(evaluator: Evaluator, task: Task) -> Report | None:
     return Report(results[:finished], raised, is_fault, games.draws, time.perf_counter() - start)
 
 
-def _call(evaluator: Evaluator, task: Task, returned: list[Any], may_seed: bool) -> bool:
-    """Append each game's result to `returned`, and return whether a game with its own seed drew."""
-    function, games = evaluator.function, zip(*task.players, strict=True)
+def _call(
+    evaluator: Evaluator,
+    task: Task,
+    sources: dict[int, noise.Twister | noise.Own],
+    returned: list[Any],
+    drew: set[int],
+) -> None:
+    """Append each game's result to `returned`, and add the streams that were used to `drew`."""
+    function = evaluator.function
     assert function is not None
-    own = _own(evaluator)
-    if may_seed and task.seed_each and not evaluator.batches:
-        drew = False
-        for seed, players in zip(task.seeds.tolist(), games, strict=True):
-            _seed(seed, own)
-            returned.append(function(*players))
-            drew = drew or (task.watch and _drawn_since(seed, own))
-        return drew
-    if may_seed:
-        _seed(int(task.seeds[0]), own)
-    if evaluator.batches:
-        returned.extend(function(list(games)))
-    else:
-        returned.extend(map(function, *task.players))
-        if len(returned) < len(task.seeds):  # `map` takes it for the end.
-            raise StopIteration
-    return False
+    each = {} if evaluator.batches else sources
+    if task.streams is not None:
+        each = {stream: source for stream, source in each.items() if stream in task.streams}
+    once = {stream: source for stream, source in sources.items() if stream not in each}
+    noise.seed_all(once, task.seeds[0])
+    with noise.watching(once if task.watch else {}, drew):
+        if evaluator.batches:
+            returned.extend(function(list(zip(*task.players, strict=True))))
+            return
+        if task.watch and task.streams is None:
+            function = noise.watching(each, drew)(function)
+        results: Any = map(function, *task.players)
+        if each:
+            seedings = [source.seeding(task.seeds, stream) for stream, source in each.items()]
+            results = map(operator.itemgetter(-1), zip(*seedings, results, strict=False))
+        returned.extend(results)
+    if len(returned) < len(task.seeds):  # `map` takes it for the end.
+        raise StopIteration
 
 
 def _own(evaluator: Evaluator) -> list[OwnGenerator]:
@@ -159,31 +163,6 @@ def _own(evaluator: Evaluator) -> list[OwnGenerator]:
     return _OWN[id(evaluator)]
 
 
-def _seed(seed: int, own: list[OwnGenerator]) -> None:
-    seed_own(own, seed)
-    # Their numbers differ, since each expands a whole-number seed in its own way.
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    if twisters := _compiled_generators():
-        twisters.seed_both(seed)
-
-
-def _compiled_generators() -> Any:
-    """Return the module for numba's generators, if a function could be drawing from them."""
-    if "numba" in sys.modules:
-        return sys.modules.get(_TWISTERS) or importlib.import_module(_TWISTERS)
-    return None
-
-
 def _generators(evaluator: Evaluator) -> bytes:
     own = list(map(state_of, _own(evaluator)))
     return pickle.dumps((random.getstate(), np.random.get_state(legacy=False), own))
-
-
-def _drawn_since(seed: int, own: list[OwnGenerator]) -> bool:
-    twisters = _compiled_generators()
-    if twisters and twisters.have_drawn():
-        return True
-    following = random.random(), np.random.random(), [each.random() for each in own]
-    _seed(seed, own)
-    return following != (random.random(), np.random.random(), [each.random() for each in own])
