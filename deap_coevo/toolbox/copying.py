@@ -4,7 +4,6 @@ import collections
 import contextlib
 import copy
 import functools
-import io
 import itertools
 import operator
 import pickle
@@ -12,75 +11,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from deap import base, creator, gp
+from deap import gp
 
 from .._support.arrays import IntArray
 from ..model.species import Loan
+from .deep_copies import deep_copy, is_plain_fitness, plain_base
 from .individuals import ATOMS, Individuals, as_array
 
 Clone = Callable[[Any], Any]
 _ATTRIBUTES, _FITNESS = operator.attrgetter("__dict__"), operator.attrgetter("fitness.wvalues")
-
-
-def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
-    """Return what `copy.deepcopy` does, but faster for DEAP's usual individuals, and whole."""
-    fill = _filler(individual)
-    twin: Any = fill(individual) if fill else None
-    if twin is None:
-        twin = copy.deepcopy(individual, memo)
-        if isinstance(individual, dict | collections.deque):  # A Counter drops its attributes.
-            twin.__dict__.update(copy.deepcopy(vars(individual)))
-        return twin
-    twin.fitness = fitness = object.__new__(type(individual.fitness))
-    fitness.wvalues = individual.fitness.wvalues
-    return twin
-
-
-def _filler(individual: Any) -> Clone | None:
-    """Return what copies an individual's genes, if those and its fitness are all that it has."""
-    parent = _plain_parent(individual.__class__, individual.fitness.__class__)
-    if parent is None or len(individual.__dict__) != 1:
-        return None
-    if parent is np.ndarray:
-        return None if individual.dtype.hasobject else np.ndarray.copy
-    is_flat = parent is gp.PrimitiveTree or ATOMS.issuperset(map(type, individual))
-    return _copy_list if is_flat else _copy_nested
-
-
-def _copy_list(individual: Any, genes: list[Any] | None = None) -> Any:
-    twin: Any = list.__new__(type(individual))
-    list.extend(twin, individual if genes is None else genes)
-    return twin
-
-
-class _BuiltinsOnly(pickle.Pickler):
-    def reducer_override(self, thing: Any) -> Any:  # Built-in values never come here.
-        raise pickle.PicklingError
-
-
-def _copy_nested(individual: Any) -> Any:
-    """Copy a list of built-in containers, several times faster than `deepcopy`, or return None."""
-    buffer = io.BytesIO()
-    try:
-        _BuiltinsOnly(buffer, protocol=5).dump(list(individual))
-    except pickle.PicklingError:
-        return None
-    return _copy_list(individual, pickle.loads(buffer.getvalue()))
-
-
-@functools.lru_cache(maxsize=64)
-def _plain_parent(kind: type, fitness: type) -> type | None:
-    """Return the base of a class that `creator.create` gave a plain fitness and nothing more."""
-    parent = _created(kind, "fitness")
-    plain = parent in (list, gp.PrimitiveTree, np.ndarray) and _created(fitness, "weights")
-    return parent if plain is base.Fitness else None
-
-
-def _created(kind: type, attribute: str) -> Any:
-    made = kind.__dict__.get("reduce_args") if isinstance(kind, creator.MetaCreator) else None
-    if made is None or made[2].keys() != {attribute}:
-        return None
-    return next((old for old, new in creator.class_replacers.items() if new is made[1]), made[1])
 
 
 def clones(individuals: Iterable[Any], clone: Clone) -> list[Any]:
@@ -118,10 +57,11 @@ def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) 
 
 
 def _are_flat_lists(individuals: list[Any]) -> bool:
-    """Return what `_filler` would about each, with few steps in Python."""
+    """Return whether all are lists of numbers or trees, with no attribute but a plain fitness."""
     first = individuals[0]
-    parent = _plain_parent(first.__class__, first.fitness.__class__)
-    if parent not in (list, gp.PrimitiveTree) or not _are_bare(individuals, type(first)):
+    parent = plain_base(type(first))
+    is_plain = parent in (list, gp.PrimitiveTree) and is_plain_fitness(type(first.fitness))
+    if not (is_plain and _are_bare(individuals, type(first))):
         return False
     with contextlib.suppress(Exception):
         # Only numbers add up to one, and adding is several times quicker than looking at types.
@@ -165,11 +105,25 @@ def _watch_lists(twins: list[Any], originals: list[Any]) -> Callable[[], bool]:
 def _watch_pickles(twins: list[Any]) -> Callable[[], bool]:
     def contents() -> object:
         with contextlib.suppress(Exception):
-            return pickle.dumps([twins, list(map(_ATTRIBUTES, twins))])
+            return pickle.dumps(list(map(_contents, twins)))
         return object()  # What does not pickle counts as changed.
 
     before = contents()
     return lambda: contents() == before
+
+
+def _contents(individual: Any) -> object:
+    """Return all that a game could change, without the classes, which are slow to pickle."""
+    kind, attributes = type(individual), vars(individual)
+    parent = plain_base(kind)
+    if parent is None or not is_plain_fitness(type(individual.fitness)):
+        return individual, attributes
+    genes: Any = None
+    if parent is np.ndarray and not individual.dtype.hasobject:
+        genes = individual.tobytes(), individual.shape, individual.dtype.char
+    elif parent is not object:
+        genes = list(individual)
+    return id(kind), genes, attributes | {"fitness": individual.fitness.wvalues}
 
 
 def cloner(toolbox: Any) -> Clone:

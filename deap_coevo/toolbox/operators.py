@@ -24,7 +24,8 @@ from ..engine.playing import Ledger, Referee
 from ..model.journal import Journal
 from ..model.population import Brood, Memory, Populations, nan_last
 from ..model.topology import by_site, by_size
-from .copying import deep_copy, unshared
+from .copying import unshared
+from .deep_copies import deep_copy
 from .grid import Grid, require_grid
 from .individuals import as_array, forget_fitness, read_fitness, require_evaluated
 from .problem import ToolboxProblem

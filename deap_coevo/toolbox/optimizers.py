@@ -8,7 +8,7 @@ from .._support.arrays import ByteArray
 from .._support.seeding import seeded_globals
 from .._support.workers.packing import owner
 from ..storage import pickling
-from .copying import deep_copy
+from .deep_copies import deep_copy
 from .individuals import Individuals, as_array, forget_fitness
 
 

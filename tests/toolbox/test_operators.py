@@ -8,7 +8,7 @@ from deap import base, creator, tools
 from scipy.stats import chisquare
 
 import deap_coevo as coevo
-from deap_coevo.toolbox.copying import deep_copy
+from deap_coevo.toolbox.deep_copies import deep_copy
 from tests.support import toys
 
 

@@ -16,7 +16,7 @@ from deap import base, creator, tools
 import deap_coevo as coevo
 from deap_coevo._support.workers import shipping
 from deap_coevo.storage.generators import own_generators
-from deap_coevo.toolbox.copying import deep_copy
+from deap_coevo.toolbox.deep_copies import deep_copy
 
 creator.create("ScriptFitness", base.Fitness, weights=(1.0,))
 creator.create("ScriptPlayer", list, fitness=creator.ScriptFitness)

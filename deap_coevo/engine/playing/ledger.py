@@ -44,7 +44,8 @@ class Caller:
         seconds = max(_TASK_SECONDS, _SECONDS_PER_WORKER * self.workers.count)
         timely = seconds / max(self._seconds_a_game, 1e-9)
         share = remaining if self.workers.in_process else remaining / (3 * self.workers.count)
-        proven = 128 * self._games if self.is_proven else min(4 * self._games, 16)
+        unproven = _FIRST_GAMES * bool(self._games) if self.is_quick else min(4 * self._games, 16)
+        proven = 128 * self._games if self.is_proven else unproven
         # Many copies at once keep the garbage collector busy.
         is_shared = self.is_quick and not self.changes_players and shareable
         return max(1, int(min(timely, share, proven, _LARGEST_TASK if is_shared else _MOST_COPIES)))
