@@ -6,7 +6,8 @@ import numpy as np
 
 PAIRS = 313
 """Pairs of 32-bit words for each generator: a Mersenne Twister's 624, and one on either side."""
-_STEP, _FIRST, _SECOND = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], "u8")
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _STREAM, _SEED = np.uint64(0xD1B54A32D192ED03), np.uint64(PAIRS * int(_STEP) % 2**64)
 
 

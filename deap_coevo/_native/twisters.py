@@ -16,7 +16,7 @@ Pairs = NDArray[np.uint64]
 
 
 def states() -> tuple[Pairs, Pairs]:
-    """Return live views of this thread's: a position, 624 words, and a flag for a stored deviate."""
+    """Return this thread's two, each a position, 624 words, and a flag for a stored deviate."""
     # After a fork, asking for the addresses also keeps numba from seeding them later.
     return _at(_helperlib.rnd_get_py_state_ptr()), _at(_helperlib.rnd_get_np_state_ptr())
 

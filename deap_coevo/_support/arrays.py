@@ -11,6 +11,7 @@ ByteArray = NDArray[np.uint8]
 IntArray = NDArray[np.intp]
 FloatArray = NDArray[np.float64]
 Losses = NDArray[np.number[Any]]
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Genomes(Protocol):
@@ -55,3 +56,25 @@ def representatives(keys: NDArray[Any]) -> tuple[IntArray, IntArray]:
         keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel()
     _, first, kind_of = np.unique(keys, return_index=True, return_inverse=True)
     return first, kind_of
+
+
+def dense_ranks(values: NDArray[Any]) -> tuple[int, IntArray]:
+    """Return the number of distinct values, and for each value how many of them are less.
+
+    Looking them up by a hash is several times as fast as the inverse that `np.unique` gives.
+    """
+    ascending = np.sort(values)
+    levels = np.append(ascending[:1], ascending[1:].compress(ascending[1:] != ascending[:-1]))
+    bits = (4 * len(levels) + 255).bit_length()
+
+    def buckets(numbers: NDArray[Any]) -> IntArray:
+        digests = numbers.astype(np.float64, copy=False).view(np.uint64) * _SCRAMBLE
+        digests >>= np.uint64(64 - bits)
+        return digests.view(np.intp)
+
+    table = np.zeros(1 << bits, np.intp)
+    table[buckets(levels)] = np.arange(len(levels))
+    ranks = table.take(buckets(values))
+    (collided,) = (levels.take(ranks) != values).nonzero()
+    ranks[collided] = levels.searchsorted(values[collided])
+    return len(levels), ranks

@@ -19,7 +19,7 @@ from .behaviors import one_objective
 from .fitness import mean_payoff, unit_scaled
 from .objectives import ranked
 from .pairing import no_games
-from .selection import best_first
+from .selection import fittest
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class BestOfRound:
     def __call__(self, arena: Arena) -> Outcomes:
         if (arena.number + 1) % self.generations:
             return no_games(arena)
-        best = best_first(ranked(nan_last(mean_payoff(arena, arena.played))), arena.rng)[:1]
+        best = fittest(ranked(nan_last(mean_payoff(arena, arena.played))), arena.rng)
         return arena.play(arena.players, arena.rivals[best], None)
 
 

@@ -7,13 +7,16 @@ from __future__ import annotations
 
 import functools
 import math
+import weakref
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._support.arrays import BoolArray, FloatArray, IntArray
+from .._support.arrays import BoolArray, FloatArray, IntArray, dense_ranks
 from ..model.outcomes import Outcomes
+
+_GRADES: weakref.WeakKeyDictionary[Outcomes, IntArray] = weakref.WeakKeyDictionary()
 
 
 def grades(games: Outcomes) -> IntArray:
@@ -22,12 +25,21 @@ def grades(games: Outcomes) -> IntArray:
     So a loss and a win are 0 and 1, and no grade depends on the payoffs' units or outliers.
     Padding and invalid games get 0, and the grades of several objectives are added.
     """
-    total = np.zeros(games.values.shape[:2], np.intp)
-    for values in np.moveaxis(np.atleast_3d(np.asarray(games.values)), 2, 0):
-        levels = np.unique(values if games.valid is None else values[games.valid])
-        below = levels.searchsorted(values)
-        total += below if games.direction > 0 else len(levels) - 1 - below
-    return total if games.valid is None else total * games.valid
+    if games not in _GRADES:  # A pairing and a fitness may both ask.
+        objectives = np.atleast_3d(np.asarray(games.values)).transpose(2, 0, 1)
+        _GRADES[games] = functools.reduce(np.add, (_grades(each, games) for each in objectives))
+    return _GRADES[games]
+
+
+def _grades(values: NDArray[Any], games: Outcomes) -> IntArray:
+    counted = values.ravel() if games.valid is None else values[games.valid]
+    levels, below = dense_ranks(counted)
+    own = below if games.direction > 0 else levels - 1 - below
+    if games.valid is None:
+        return own.reshape(values.shape)
+    table = np.zeros(values.shape, np.intp)
+    table[games.valid] = own
+    return table
 
 
 def shared_fitness(claims: NDArray[Any], opponents: IntArray | None = None) -> FloatArray:

@@ -17,7 +17,7 @@ from .arena import Arena
 from .fitness import mean_payoff
 from .objectives import ranked
 from .pairing import require_sites
-from .selection import best_first
+from .selection import fittest
 
 
 @dataclass(frozen=True)
@@ -105,11 +105,11 @@ def _best(arena: Arena) -> Genomes:
     players: Genomes = arena.players
     if arena.name in arena.outcomes:
         fitness = ranked(nan_last(mean_payoff(arena, arena.outcomes[arena.name])))
-        return players[best_first(fitness, arena.rng)[:1]]
+        return players[fittest(fitness, arena.rng)]
     if arena.previous is None:
         return players[arena.rng.integers(len(players), size=1)]
     last = arena.previous[arena.name]
-    return last.species.express(last.genomes[best_first(last.fitness, arena.rng)[:1]], arena.rng)
+    return last.species.express(last.genomes[fittest(last.fitness, arena.rng)], arena.rng)
 
 
 def _shifts(arena: Arena, choices: dict[str, int], leader: str, count: int) -> IntArray:

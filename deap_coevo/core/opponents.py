@@ -15,7 +15,7 @@ from ..model.species import UnsupportedError
 from .arena import Arena
 from .credit import exact_unit, grades
 from .pairing import Pairing
-from .selection import best_first
+from .selection import fittest
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Archived:
         if arena.previous is None:
             return None
         last, shelf, rng = arena.previous[arena.rival], arena.memory.genomes[arena.rival], arena.rng
-        archive = last.genomes[best_first(last.fitness, rng)[:1]]
+        archive = last.genomes[fittest(last.fitness, rng)]
         if self._key in shelf:
             archive = joined(shelf[self._key], archive)
         if len(archive) > self.capacity:
@@ -150,7 +150,7 @@ def _shared_sample(wins: IntArray, count: int, rng: Generator) -> IntArray:
     A grade below the best counts as that fraction of a win.
     """
     order = rng.permutation(len(wins))
-    rows, beaten = wins[order].astype(np.int64), np.zeros(wins.shape[1], np.int64)
+    rows, beaten = wins.take(order, 0), np.zeros(wins.shape[1], np.int64)
     unit, best = exact_unit(wins.shape[1]), max(rows.max(initial=0), 1)
     chosen: list[int] = []
     for _ in range(min(count, len(wins))):

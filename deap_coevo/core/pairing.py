@@ -155,8 +155,8 @@ def _without_repeats(rows: int, count: int, pool: int, rng: Generator) -> IntArr
     """Draw rows of different numbers below `pool`: `count` in each, or all of them."""
     if count * count > 8 * pool or count >= pool:
         return np.array([rng.choice(pool, min(count, pool), replace=False) for _ in range(rows)])
-    drawn = np.empty((rows, count), np.intp)
+    drawn = np.empty((count, rows), np.intp)
     for column, top in enumerate(range(pool - count, pool)):  # Floyd's algorithm.
-        numbers = rng.integers(top + 1, size=rows)
-        drawn[:, column] = np.where((numbers == drawn[:, :column].T).any(axis=0), top, numbers)
-    return drawn
+        drawn[column] = numbers = rng.integers(top + 1, size=rows)
+        drawn[column, (numbers == drawn[:column]).any(axis=0)] = top
+    return drawn.T.copy()

@@ -127,3 +127,9 @@ def best_first(fitness: FloatArray, rng: Generator) -> IntArray:
     """Return all sites in order of fitness, with ties in random order."""
     shuffled = rng.permutation(len(fitness))
     return np.asarray(shuffled[np.argsort(-fitness[shuffled], kind="stable")])
+
+
+def fittest(fitness: FloatArray, rng: Generator) -> IntArray:
+    """Return `best_first(fitness, rng)[:1]`, without sorting."""
+    shuffled = rng.permutation(len(fitness))
+    return shuffled[fitness[shuffled].argmax(keepdims=True)]
