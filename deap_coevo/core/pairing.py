@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -104,8 +105,12 @@ def all_parasites(arena: Arena) -> Outcomes:
 def private_parasites(arena: Arena) -> Outcomes:
     """The rivals are dealt out among the players, so that each rival meets one player."""
     players, rivals = len(arena.players), len(arena.rivals)
-    opponents = tabulate(np.arange(rivals) * players // rivals, players)
-    return arena.play(arena.players, arena.rivals, opponents)
+    return arena.play(arena.players, arena.rivals, _dealt(players, rivals).copy())
+
+
+@functools.lru_cache(maxsize=2)
+def _dealt(players: int, rivals: int) -> IntArray:
+    return tabulate(np.arange(rivals) * players // rivals, players)
 
 
 def no_games(arena: Arena) -> Outcomes:

@@ -9,6 +9,9 @@ from typing import Any
 from .._support import checks
 from .._support.estimate import Estimate
 from .._support.workers import Where
+from ..core.fitness import indifferent
+from ..core.method import Method, Side
+from ..core.pairing import no_games
 from ..engine.run import Run
 from ..experiments.runner import Results, Trial, run_trials, seeds
 from ..experiments.verdicts import verdict
@@ -107,11 +110,11 @@ def run(
 
 
 def _trial(task: str, method: str, generations: int, seed: int, checkpoint: Path) -> dict[str, Any]:
-    return {
-        "task": task,
-        "method": method,
-        **verdict(Run(*named(task, method), seed), generations),
-    }
+    problem, composition = named(task, method)
+    if (cases := composition.parasites) and not cases.breeding.selects:
+        # Nothing here reads the fitness of cases that do not evolve, and it takes no draws.
+        composition = Method(composition.hosts, Side(no_games, indifferent, cases.breeding))
+    return {"task": task, "method": method, **verdict(Run(problem, composition, seed), generations)}
 
 
 def cells(records: Sequence[Record]) -> list[Cell]:

@@ -13,6 +13,10 @@ _POINTS_TO_SHARE_SUBTREES = 100  # On fewer, finding a repeat costs more than co
 _POINTS_TO_FOLD_ARITHMETIC, _POINTS_TO_FOLD_CALLS = 2000, 600  # Likewise for constant subtrees.
 _UNCOMPILED = Compiled(None, makes=-1, minds=-1)
 
+# glibc returns freed memory at once, beyond twice the largest block that it has seen freed. A run's
+# tables would pass that in every generation, and fetching them anew took a tenth of the time.
+np.empty(31 * 2**20, np.uint8)
+
 
 def fill(
     results: FloatArray, forest: Any, points: FloatArray, cases: IntArray, targets: FloatArray

@@ -17,15 +17,17 @@ from deap_coevo import methods
 
 PAPER_RUNS = {"induction": [50] * 6, "ca": [30, 20, 30, 20, 20, 30]}
 SERVER = """
-import json, sys, time
-from deap_coevo import Run, presets
-from deap_coevo.experiments.verdicts import verdict
+import importlib, json, sys, time
+from deap_coevo import presets
+
+# In every version, Table 1 lies beside its presets.
+run = importlib.import_module(presets.__package__ + ".table1")._trial
 
 for line in sys.stdin:
     task, method, seed, generations = json.loads(line)
-    verdict(Run(*presets.mitchell(task, method), seed), 2)
+    run(task, method, 2, seed, None)
     start = time.process_time()
-    row = verdict(Run(*presets.mitchell(task, method), seed), generations)
+    row = run(task, method, generations or presets.GENERATIONS[task], seed, None)
     print(json.dumps([time.process_time() - start, row]), flush=True)
 """
 

@@ -26,8 +26,10 @@ def breed(species: Species[G], genomes: G, brood: Brood, rng: Generator) -> G:
         children = species.cross(picked(offspring, sites), picked(genomes, brood.mates[sites]), rng)
         offspring[sites] = _storable("cross", children, genomes)
     if len(sites := _some(varying, species.mutpb, rng)):
-        mutants = species.mutate(picked(offspring, sites), rng)
-        offspring[sites] = _storable("mutate", mutants, genomes)
+        everyone = len(sites) == len(brood.varies)
+        mutants = species.mutate(offspring if everyone else picked(offspring, sites), rng)
+        if mutants is not offspring:
+            offspring[sites] = _storable("mutate", mutants, genomes)
     if len(fresh):
         offspring[fresh] = species.draw(len(fresh), rng)
     return offspring
