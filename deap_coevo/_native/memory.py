@@ -5,12 +5,14 @@ Nothing here checks bounds. Offsets count elements from the start of a contiguou
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .simd import Lowered, pointer
+from .jit import borrowing
+from .simd import Lowered, load, pointer
 
 _BYTE = ir.IntType(8)
 
@@ -29,6 +31,27 @@ def copy(_: Any, source: Any, start: Any, target: Any, target_start: Any, count:
         cgutils.raw_memcpy(builder, new, old, args[4], _size(context, source))
 
     return types.void(source, types.intp, target, types.intp, types.intp), lower
+
+
+@intrinsic
+def _store_uncached(_: Any, array: Any, offset: Any, vector: Any) -> Lowered:
+    def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = pointer(context, builder, array, args[0], args[1], args[2].type)
+        hint = builder.module.add_metadata([ir.IntType(32)(1)])
+        builder.store(args[2], address, align=64).set_metadata("nontemporal", hint)
+
+    return types.void(array, types.intp, vector), lower
+
+
+@borrowing
+def copy_uncached(source: Any, start: int, target: Any, target_start: int, count: int) -> None:
+    """As `copy`, for floats that would only push others out of the cache."""
+    head = min(count, -(np.intp(target.ctypes.data) // 8 + target_start) & 7)
+    tail = count - (count - head) % 8
+    copy(source, start, target, target_start, head)
+    for at in range(head, tail, 8):
+        _store_uncached(target, target_start + at, load(source, start + at, 8))
+    copy(source, start + tail, target, target_start + tail, count - tail)
 
 
 @intrinsic

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._native.jit import borrowing, call, inlined, kernel
+from .._native.memory import copy, copy_uncached
 from .._native.simd import filled, load, store, where_equal
 from .._support.arrays import FloatArray, IntArray
 from ._loops import LANES
@@ -14,6 +15,7 @@ from ._programs import ADD, DIV, MUL, PASS, SUB, Lines, Program
 _UNIT = 16 if LANES == 8 else 12  # Nine points, the usual few, take one pass.
 _LONGEST_BLOCK = 352 // _UNIT * _UNIT  # Keeps a typical tree's rows in the first-level cache.
 _CACHED_ROWS = 128  # More would miss that cache anyway, and then longer blocks do better.
+_CACHED_RESULTS = 2**20
 _SCRATCH_BUDGET = 2**20
 
 
@@ -141,10 +143,12 @@ def _widest(rows: int) -> int:
 
 
 @inlined
-def _scratch(rows: int, width: int) -> FloatArray:
-    """Return aligned space for two constants and some rows."""
-    buffer = np.zeros(8 + 2 * LANES + rows * width)
-    return buffer[-np.intp(buffer.ctypes.data) % 64 // 8 :]
+def _scratch(rows: int, width: int, cleared: int) -> FloatArray:
+    """Return aligned space for two constants and some rows, of which the first are cleared."""
+    buffer = np.empty(8 + 2 * LANES + rows * width)
+    scratch = buffer[-np.intp(buffer.ctypes.data) % 64 // 8 :]
+    scratch[: 2 * LANES + cleared * width] = 0
+    return scratch
 
 
 @borrowing
@@ -208,7 +212,7 @@ def on_all_points(
     blocks = -(-len(points) // _widest(rows))
     width = -(-len(points) // (blocks * _UNIT)) * _UNIT
     places, wanted = np.zeros(max(2, most_operands), np.intp), np.zeros(width)
-    scratch = _scratch(rows + len(places), width)
+    scratch, errors = _scratch(rows + len(places), width, points.shape[1] + 1), np.empty(width)
     for begin in range(0, len(points), width):
         count = min(width, len(points) - begin)
         calls = _Calls(loops, places, 2 * LANES + rows * width, count)
@@ -216,11 +220,15 @@ def on_all_points(
             _enter(begin + column, column, points, targets, scratch, wanted, width)
         for tree, row in enumerate(firsts):
             outputs = _run_tree(program, tree, scratch, values, starts[tree], calls, width)
+            for column in range(np.uintp(count)):
+                errors[column] = _result(
+                    scratch[outputs + column], wanted[column], len(targets) > 0
+                )
             while row >= 0:
-                for column in range(np.uintp(count)):
-                    results[row, np.uintp(begin) + column] = _result(
-                        scratch[outputs + column], wanted[column], len(targets) > 0
-                    )
+                if results.size > _CACHED_RESULTS:
+                    copy_uncached(errors, 0, results, row * len(points) + begin, count)
+                else:
+                    copy(errors, 0, results, row * len(points) + begin, count)
                 row = others[row]
 
 
@@ -241,7 +249,7 @@ def on_own_cases(
     (_, _, _, rows), (firsts, others) = program, equals
     widest, columns = _widest(rows), cases.shape[1]
     places, wanted = np.zeros(max(2, most_operands), np.intp), np.zeros(widest)
-    scratch, games = _scratch(rows + len(places), widest), np.empty(widest, np.uintp)
+    scratch, games = _scratch(rows + len(places), widest, rows), np.empty(widest, np.uintp)
     all_cases, all_results = cases.reshape(-1), results.reshape(-1)
     for tree, row in enumerate(firsts):
         done = 0  # How many of this row's cases are in a block already.
