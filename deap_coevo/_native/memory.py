@@ -46,7 +46,7 @@ def _store_uncached(_: Any, array: Any, offset: Any, vector: Any) -> Lowered:
 @borrowing
 def copy_uncached(source: Any, start: int, target: Any, target_start: int, count: int) -> None:
     """As `copy`, for floats that would only push others out of the cache."""
-    head = min(count, -(np.intp(target.ctypes.data) // 8 + target_start) & 7)
+    head = min(count, int(-(np.intp(target.ctypes.data) // 8 + target_start) & 7))
     tail = count - (count - head) % 8
     copy(source, start, target, target_start, head)
     for at in range(head, tail, 8):

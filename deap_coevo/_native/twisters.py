@@ -23,7 +23,7 @@ def states() -> tuple[Pairs, Pairs]:
 
 @functools.lru_cache(maxsize=64)
 def _at(address: int) -> Pairs:
-    return np.frombuffer((ctypes.c_uint64 * _PAIRS).from_address(address), np.uint64)
+    return np.ctypeslib.as_array((ctypes.c_uint64 * _PAIRS).from_address(address))
 
 
 @borrowing

@@ -21,7 +21,7 @@ def whole(name: str, value: object, least: int = 1, most: int | None = None) -> 
         isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0
     ):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
-    number = int(value)  # type: ignore[call-overload]
+    number = int(value)  # type: ignore[arg-type]
     if number < least:
         raise ValueError(f"{name} must be at least {least}, got {number}")
     if most is not None and number > most:

@@ -99,7 +99,7 @@ def adopted(generators: Sequence[OwnGenerator], *key: int) -> Iterator[None]:
 def seeded_globals(source: int | Generator) -> Iterator[None]:
     """Seed `random` and `numpy.random` for a while, and put their state back afterwards."""
     python_state, numpy_state = random.getstate(), state_of(_NUMPY)
-    numpy_bits = np.random.get_bit_generator()  # Games put another in its place.
+    numpy_bits = _NUMPY._bit_generator  # Games put another in its place.
     seed = int(source.integers(2**63)) if isinstance(source, Generator) else source
     seed_globals(seed)
     try:
@@ -107,5 +107,5 @@ def seeded_globals(source: int | Generator) -> Iterator[None]:
             yield
     finally:
         random.setstate(python_state)
-        np.random.set_bit_generator(numpy_bits)
+        np.random.set_bit_generator(numpy_bits)  # type: ignore[attr-defined]
         _set_state(_NUMPY, numpy_state)

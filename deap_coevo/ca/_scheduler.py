@@ -169,7 +169,7 @@ def _compiled(layout: Layout) -> Callable[..., None]:
                     if ic < 0:
                         pair, column = pair + width - column, width
                         continue
-                    target = np.intp(targets[np.uintp(ic)])
+                    target = int(targets[np.uintp(ic)])
                     pair, column = pair + 1, column + 1
                     if rests >> target & 1:
                         for row in range(rows):

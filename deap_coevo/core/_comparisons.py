@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from .._native.jit import inlined, kernel
+from .._native.jit import borrowing, inlined, kernel
 from .._support.arrays import FloatArray, IntArray
 
 
@@ -62,11 +62,15 @@ def lexicase(
     return winners
 
 
-@inlined
-def _is_nowhere_worse(losses: FloatArray, player: int, other: int) -> bool:
-    own, theirs = losses[player], losses[other]
-    for case in range(len(own)):  # noqa: SIM110
-        if own[case] > theirs[case]:
+@borrowing
+def _is_nowhere_worse(losses: FloatArray, player: int, other: int, telling: IntArray) -> bool:
+    """`telling` has the case that last settled this for each row, which is likely to again."""
+    for row in (player, other):
+        if losses[player, telling[row]] > losses[other, telling[row]]:
+            return False
+    for case in range(losses.shape[1]):
+        if losses[player, case] > losses[other, case]:
+            telling[player] = telling[other] = case
             return False
     return True
 
@@ -80,13 +84,13 @@ def fronts(losses: FloatArray) -> IntArray:
     """
     front = np.zeros(len(losses), np.intp)
     latest, before = np.full(len(losses), -1), np.full(len(losses), -1)  # Each front is a chain.
-    count = 0
+    count, telling = 0, np.zeros(len(losses), np.intp)
     for row in range(len(losses)):
         low, high = 0, count
         while low < high:
             middle = (low + high) // 2
             member = latest[middle]
-            while member >= 0 and not _is_nowhere_worse(losses, member, row):
+            while member >= 0 and not _is_nowhere_worse(losses, member, row, telling):
                 member = before[member]
             low, high = (middle + 1, high) if member >= 0 else (low, middle)
         front[row], before[row], latest[low] = low, latest[low], row
@@ -95,15 +99,18 @@ def fronts(losses: FloatArray) -> IntArray:
 
 
 @kernel
-def successors(losses: FloatArray, elders: IntArray, children: IntArray) -> IntArray:
-    """Let each child in turn replace the first of the elders that it dominates, if there is one."""
-    heirs = elders.copy()
+def successors(
+    losses: FloatArray, row_of: IntArray, elders: IntArray, children: IntArray
+) -> IntArray:
+    """Let each child in turn replace the first of the elders that it dominates, if there is one.
+
+    The rows of `losses` are as for `fronts`, and `row_of` has each player's.
+    """
+    heirs, rows, telling = elders.copy(), row_of[elders], np.zeros(len(losses), np.intp)
     for child in children:
+        own = row_of[child]
         for place in range(len(heirs)):
-            heir = heirs[place]
-            if _is_nowhere_worse(losses, child, heir) and not _is_nowhere_worse(
-                losses, heir, child
-            ):
-                heirs[place] = child
+            if own < rows[place] and _is_nowhere_worse(losses, own, rows[place], telling):
+                heirs[place], rows[place] = child, own
                 break
     return heirs

@@ -24,14 +24,18 @@ def behaviors(losses: Losses) -> Behaviors:
     rows = comparable(losses)
     # In this form, the order of the bytes is the order of the numbers.
     bits = rows.view(np.int64)
-    keys = (bits ^ (bits >> 63 | np.iinfo(np.int64).min)).astype(">i8")
-    first, row_of = representatives(keys)
-    return Behaviors(rows[first], row_of, np.bincount(row_of))
+    keys = bits >> 63
+    keys |= np.iinfo(np.int64).min
+    keys ^= bits
+    first, row_of = representatives(keys.byteswap(inplace=True) if np.little_endian else keys)
+    return Behaviors(rows.take(first, 0), row_of, np.bincount(row_of))
 
 
 def comparable(losses: Losses) -> FloatArray:
     """Return losses as floats without NaN or -0.0."""
-    return np.ascontiguousarray(np.fmin(losses, np.inf, dtype=np.float64) + 0.0)
+    rows: FloatArray = np.fmin(losses, np.inf, dtype=np.float64, order="C")
+    rows += 0.0
+    return rows
 
 
 def common_losses(part: str, games: Outcomes) -> Losses:

@@ -7,28 +7,24 @@ from __future__ import annotations
 
 import functools
 import math
-import weakref
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arrays import BoolArray, FloatArray, IntArray, dense_ranks
-from ..model.outcomes import Outcomes
-
-_GRADES: weakref.WeakKeyDictionary[Outcomes, IntArray] = weakref.WeakKeyDictionary()
+from ..model.outcomes import Outcomes, remembered
 
 
+@remembered
 def grades(games: Outcomes) -> IntArray:
     """Return, for each game, how many of the population's distinct payoffs are worse.
 
     So a loss and a win are 0 and 1, and no grade depends on the payoffs' units or outliers.
     Padding and invalid games get 0, and the grades of several objectives are added.
     """
-    if games not in _GRADES:  # A pairing and a fitness may both ask.
-        objectives = np.atleast_3d(np.asarray(games.values)).transpose(2, 0, 1)
-        _GRADES[games] = functools.reduce(np.add, (_grades(each, games) for each in objectives))
-    return _GRADES[games]
+    objectives = np.atleast_3d(np.asarray(games.values)).transpose(2, 0, 1)
+    return functools.reduce(np.add, (_grades(each, games) for each in objectives))
 
 
 def _grades(values: NDArray[Any], games: Outcomes) -> IntArray:

@@ -11,16 +11,17 @@ import numpy as np
 
 from .._support import checks
 from .._support.arrays import BoolArray, FloatArray, IntArray
-from ..model.outcomes import Outcomes
+from ..model.outcomes import Outcomes, remembered
 from ..model.population import Brood, Cohort
 from ..model.species import UnsupportedError
 from .arena import Arena
-from .behaviors import behaviors, common_losses, comparable, one_objective
+from .behaviors import Behaviors, behaviors, common_losses, comparable, one_objective
 from .breeding import WholePopulation
 from .credit import grades, shared_fitness
 from .objectives import fronts
 from .selection import best_first
 
+_PAIRS_AT_ONCE = 128  # Their losses stay in the cache.
 _ELDER = -1  # In place of a parent's site, for a player that is not new in this generation.
 
 
@@ -36,7 +37,7 @@ def dominance(arena: Arena, games: Outcomes) -> FloatArray:
         >>> dominance(None, Outcomes(None, None, None, payoffs, direction=1)).tolist()
         [0.25, 0.5, -1.0]
     """
-    groups = behaviors(common_losses("dominance", games))
+    groups = _behaviors(games)
     credit = shared_fitness(grades(games))
     return np.asarray(credit / (2 * credit.max() or 1) - fronts(groups.losses)[groups.row_of])
 
@@ -55,14 +56,16 @@ def distinctions(arena: Arena, games: Outcomes) -> FloatArray:
         >>> np.array_equal(tests.fitness > 0, is_telling)
         True
     """
-    losses = comparable(common_losses("distinctions", one_objective("distinctions", games)))
-    circle = arena.rng.permutation(losses.shape[1])
+    by_rival = comparable(common_losses("distinctions", one_objective("distinctions", games)).T)
+    circle = arena.rng.permutation(len(by_rival))
     children, parents = _families(arena.of(arena.rival), len(circle))
-    one, other = (
-        losses.take(np.append(*sites), axis=1)
-        for sites in [(circle, children), (np.roll(circle, 1), parents)]
-    )
-    return shared_fitness(np.hstack([one < other, one > other]))
+    pairs = np.array([np.append(circle, children), np.append(np.roll(circle, 1), parents)])
+    claims = np.empty((by_rival.shape[1], 2, pairs.shape[1]), bool)
+    for first in range(0, pairs.shape[1], _PAIRS_AT_ONCE):
+        some = slice(first, first + _PAIRS_AT_ONCE)
+        one, other = by_rival.take(pairs[:, some], axis=0)
+        claims[:, 0, some], claims[:, 1, some] = (one < other).T, (one > other).T
+    return shared_fitness(claims.reshape(len(claims), -1))
 
 
 @dataclass(frozen=True)
@@ -104,22 +107,27 @@ class ByDominance(WholePopulation):
 
         if cohort.outcomes is None:
             raise UnsupportedError("ByDominance needs a pairing that plays games")
-        losses = comparable(common_losses("ByDominance", cohort.outcomes))
+        losses, row_of, _ = _behaviors(cohort.outcomes)
         order, (children, parents) = (
             best_first(cohort.fitness, arena.rng),
             _families(arena, self.size),
         )
-        gained = (losses[children] < losses[parents]).any(axis=1)
-        lost = (losses[children] > losses[parents]).any(axis=1)
+        new, old = losses.take(row_of[children], 0), losses.take(row_of[parents], 0)
+        gained, lost = (new < old).any(axis=1), (new > old).any(axis=1)
         if len(children) and 2 * (gained & lost).sum() <= (gained | lost).sum():
             is_child = np.isin(order, children)
             survivors = _comparisons.successors(
-                losses, order[~is_child][::-1].copy(), order[is_child]
+                losses, row_of, order[~is_child][::-1].copy(), order[is_child]
             )
         else:
             newcomers = max(round(self.gap * self.size), int(self.gap > 0))
             survivors = order[: max(self.size - newcomers, 1)]
         return np.isin(np.arange(self.size), survivors)
+
+
+@remembered
+def _behaviors(games: Outcomes) -> Behaviors:
+    return behaviors(common_losses("Pareto dominance", games))
 
 
 def _families(arena: Arena, players: int) -> tuple[IntArray, IntArray]:

@@ -132,4 +132,4 @@ def best_first(fitness: FloatArray, rng: Generator) -> IntArray:
 def fittest(fitness: FloatArray, rng: Generator) -> IntArray:
     """Return `best_first(fitness, rng)[:1]`, without sorting."""
     shuffled = rng.permutation(len(fitness))
-    return shuffled[fitness[shuffled].argmax(keepdims=True)]
+    return np.asarray(shuffled[fitness[shuffled].argmax(0, keepdims=True)])

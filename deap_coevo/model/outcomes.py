@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arrays import BoolArray, Genomes, IntArray, Losses
 
+Result = TypeVar("Result")
 PADDING = -1
 """Fills the shorter rows of a table of sites. It is never played, counted or selected."""
 
@@ -51,6 +54,19 @@ class Outcomes:
     def payoffs(self) -> Losses:
         """What each game paid the player. More is better."""
         return self.values if self.direction > 0 else 0.0 - self.values
+
+
+def remembered(function: Callable[[Outcomes], Result]) -> Callable[[Outcomes], Result]:
+    """Keep a function's result for as long as the games live, since several parts may ask."""
+    results: WeakKeyDictionary[Outcomes, Result] = WeakKeyDictionary()
+
+    @wraps(function)
+    def recall(games: Outcomes) -> Result:
+        if games not in results:
+            results[games] = function(games)
+        return results[games]
+
+    return recall
 
 
 def is_padded(table: IntArray | None) -> bool:

@@ -59,8 +59,8 @@ def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) 
 def _are_flat_lists(individuals: list[Any]) -> bool:
     """Return whether all are lists of numbers or trees, with no attribute but a plain fitness."""
     first = individuals[0]
-    parent = plain_base(type(first))
-    is_plain = parent in (list, gp.PrimitiveTree) and is_plain_fitness(type(first.fitness))
+    parent = plain_base(first.__class__)
+    is_plain = parent in (list, gp.PrimitiveTree) and is_plain_fitness(first.fitness.__class__)
     if not (is_plain and _are_bare(individuals, type(first))):
         return False
     with contextlib.suppress(Exception):
@@ -114,9 +114,9 @@ def _watch_pickles(twins: list[Any]) -> Callable[[], bool]:
 
 def _contents(individual: Any) -> object:
     """Return all that a game could change, without the classes, which are slow to pickle."""
-    kind, attributes = type(individual), vars(individual)
+    kind, attributes = individual.__class__, vars(individual)
     parent = plain_base(kind)
-    if parent is None or not is_plain_fitness(type(individual.fitness)):
+    if parent is None or not is_plain_fitness(individual.fitness.__class__):
         return individual, attributes
     genes: Any = None
     if parent is np.ndarray and not individual.dtype.hasobject:

@@ -11,8 +11,10 @@ from deap import base, creator, gp
 
 from .individuals import ATOMS
 
-_BASES = {creator.class_replacers.get(each, each): each for each in (np.ndarray, array.array)}
-_BASES |= {each: each for each in (list, gp.PrimitiveTree, object)}
+_BASES: dict[Any, Any] = {
+    creator.class_replacers.get(each, each): each
+    for each in (list, gp.PrimitiveTree, np.ndarray, array.array, object)
+}
 _WAYS_TO_CHANGE_A_COPY = {
     *("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"),
     *("__new__", "__slots__", "__setattr__", "__iter__", "append", "extend"),
@@ -21,7 +23,7 @@ _WAYS_TO_CHANGE_A_COPY = {
 
 def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
     """Return a copy of an individual that shares nothing with it that could change."""
-    parent, memo = plain_base(type(individual)), {} if memo is None else memo
+    parent, memo = plain_base(individual.__class__), {} if memo is None else memo
     if parent is None or "__deepcopy__" in vars(individual) or _holds_objects(individual):
         twin = copy.deepcopy(individual, memo)
         if isinstance(individual, dict | collections.deque):  # A Counter drops its attributes.
@@ -32,7 +34,7 @@ def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
     elif parent is array.array:
         twin = type(individual).__new__(type(individual), individual)
     else:
-        twin = parent.__new__(type(individual))  # type: ignore[call-overload]
+        twin = parent.__new__(type(individual))
     memo[id(individual)] = twin
     if isinstance(twin, list):
         twin += individual if parent is gp.PrimitiveTree else _items(individual, memo)
@@ -42,8 +44,8 @@ def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
 
 
 @functools.lru_cache(maxsize=64)
-def plain_base(kind: type) -> type | None:
-    """Return which usual class this one extends, unless it has a say in how it is copied."""
+def plain_base(kind: type) -> Any:
+    """Return which usual class this one extends, or None if it has a say in how it is copied."""
     for ancestor in kind.__mro__:
         if ancestor in _BASES:
             return _BASES[ancestor] if kind.__dictoffset__ else None
@@ -70,7 +72,7 @@ def _items(values: Any, memo: dict[int, Any]) -> Any:
 
 
 def _copied(value: Any, memo: dict[int, Any]) -> Any:
-    kind = type(value)
+    kind: Any = type(value)
     if kind in ATOMS or (kind is tuple and ATOMS.issuperset(map(type, value))):
         return value
     if id(value) in memo:

@@ -79,7 +79,7 @@ def change_nodes(trees: Packed, functions: int, arities: IntArray, source: int) 
     codes, starts, sizes = trees
     nodes, others = starts + _random_nodes(sizes, source), np.empty_like(sizes)
     for tree, node in enumerate(nodes):
-        function = min(np.intp(codes[node]), functions - 1)
+        function = min(int(np.intp(codes[node])), functions - 1)
         first = alike = 0
         for arity in arities[:functions]:  # They are in order.
             first, alike = first + (arity < arities[function]), alike + (arity == arities[function])

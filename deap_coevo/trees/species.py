@@ -70,7 +70,7 @@ class Trees(Species[Forest]):
         """Swap subtrees and keep either child. One that is too large gives way to the genome."""
         if len(mates) != len(genomes):
             raise ValueError(f"{len(genomes)} trees need as many mates, got {len(mates)}")
-        parents, spans = map(_packed, (genomes, mates)), np.empty((2, 4, len(genomes)), np.intp)
+        parents, spans = (_packed(genomes), _packed(mates)), np.empty((2, 4, len(genomes)), np.intp)
         arities = self.vocabulary.arities
         _variation.swap_subtrees(*parents, arities, self.most_nodes, source_of(rng), spans)
         return join(genomes, mates, spans, genomes._store)

@@ -11,6 +11,7 @@ from .cache import Cache
 from .tasks import Report, play_on_worker
 
 _TASK_SECONDS = 0.02  # Long enough to hide a task's overhead, and short enough to lose.
+_SENT_TASK_SECONDS = 0.1  # The same for one that travels to a worker.
 _SECONDS_PER_WORKER = 0.004  # One process feeds all workers, so many need longer tasks.
 _LARGEST_TASK = 4096
 _MOST_COPIES = 256
@@ -41,7 +42,8 @@ class Caller:
         """Return how many games the next task gets, so that all workers finish together."""
         if self._one_by_one:
             return 1
-        seconds = max(_TASK_SECONDS, _SECONDS_PER_WORKER * self.workers.count)
+        sent = max(_SENT_TASK_SECONDS, _SECONDS_PER_WORKER * self.workers.count)
+        seconds = _TASK_SECONDS if self.workers.in_process else sent
         timely = seconds / max(self._seconds_a_game, 1e-9)
         share = remaining if self.workers.in_process else remaining / (3 * self.workers.count)
         unproven = _FIRST_GAMES * bool(self._games) if self.is_quick else min(4 * self._games, 16)

@@ -115,7 +115,7 @@ def _globals() -> tuple[Twister, Twister]:
     if memory.cast("I").tolist() != [position, *words]:
         raise RuntimeError(f"the generator of `random` has an unknown layout in {sys.version}")
     bits = np.random.MT19937(0)
-    install = functools.partial(np.random.set_bit_generator, bits)
+    install = functools.partial(np.random.set_bit_generator, bits)  # type: ignore[attr-defined]
     return (
         Twister(memory, 0, functools.partial(setattr, python, "gauss_next", None)),
         Twister(_memory(bits.ctypes.state_address), 4, install),
