@@ -92,6 +92,34 @@ def test_a_single_odd_cell_anywhere_is_never_lost(layout, cells):
     assert (play(layout, shifts, np.vstack([lone, 1 - lone]), None, 200) == (cells == 1)).all()
 
 
+@each_layout
+@pytest.mark.parametrize("cells", [9, 51, 147, 171])
+def test_a_pattern_of_period_three_is_not_taken_for_uniform(layout, cells):
+    identity = (np.arange(128) >> 3 & 1).astype(np.uint8)
+    patterns = np.tile(
+        np.unpackbits(np.arange(8, dtype=np.uint8)[:, None], axis=1)[:, 5:], cells // 3
+    )
+    assert play(layout, identity[None], patterns, None, 20).nonzero()[1].tolist() == [0, 7]
+
+
+@each_layout
+def test_a_lattice_that_turns_over_wins_only_if_a_step_is_left(layout):
+    """This rule makes any lattice all zeros, and those all ones, which it keeps."""
+    rule = np.isin(np.arange(128), [0, 127]).astype(np.uint8)
+    ic = (np.arange(21) % 3 > 0).astype(np.uint8)
+    wins = [play(layout, rule[None], ic[None], None, steps).item() for steps in range(4)]
+    assert wins == [False, False, True, True]
+
+
+@each_layout
+def test_padding_ends_a_row_of_opponents(layout, rng):
+    rules, ics = sample(rng, 3, 49)
+    opponents, counts = rng.integers(len(ics), size=(8, 5)), rng.integers(6, size=(8, 1))
+    whole, real = play(layout, rules, ics, opponents, 98), np.arange(5) < counts
+    assert whole[~real].any()
+    assert np.array_equal(play(layout, rules, ics, np.where(real, opponents, -1), 98), whole & real)
+
+
 def test_vbmi_is_chosen_exactly_where_it_can_run():
     can_run = {"avx512vbmi", "gfni"} <= cpu_features()
     assert (_scheduler.best_layout(149, 9) is _scheduler.VBMI) == can_run

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.stats import rankdata
 
 from deap_coevo import entropyFitness, sharedFitness
+from deap_coevo._support.arrays import dense_ranks
 from deap_coevo.core import fitness, pairing
 from deap_coevo.model.outcomes import Outcomes
 from tests.core.tables import OWN, UNEVEN, judged
@@ -134,3 +136,15 @@ def test_the_grades_of_several_objectives_are_added():
 def test_virulence_does_not_depend_on_where_payoffs_start(offset):
     own = np.arange(5)[:, None] + offset
     assert judged(fitness.ReducedVirulence(0.75), own).argmax() == 3
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("levels", [1, 3, 5000])
+def test_dense_ranks_are_those_of_scipy(dtype, levels, rng):
+    values = rng.choice(rng.random(levels) * 200, 20_000).astype(dtype)
+    if values.dtype.kind == "f":
+        values[:4] = -np.inf, -0.0, 0.0, np.inf
+    count, ranks = dense_ranks(values)
+    expected = rankdata(values, "dense")
+    assert count == expected.max()
+    assert np.array_equal(ranks, expected - 1)

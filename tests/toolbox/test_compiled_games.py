@@ -8,7 +8,9 @@ import numba
 import numpy as np
 import pytest
 
-from deap_coevo import Game, Run, methods
+from deap_coevo import Game, Method, Run, Side, methods
+from deap_coevo.core.breeding import Redraw
+from deap_coevo.core.fitness import mean_payoff
 from deap_coevo.species import Bits, Integers, Permutations, Reals
 from tests.support import games, toys
 from tests.support.games import last
@@ -188,3 +190,15 @@ def test_a_named_tuple_is_read_by_name():
     Paid = collections.namedtuple("Paid", "secret guess")
     generation = last(bits(numba.njit(lambda a, b: Paid(1.0, 2.0))), methods.multispecies(3))
     assert generation.populations["guess"].fitness.tolist() == [2, 2, 2]
+
+
+def test_a_pairing_that_names_no_member_is_refused_and_reads_no_stray_memory():
+    def beyond(arena):
+        sites = np.arange(50)[:, None] + (arena.number == 3)
+        return arena.play(arena.players, arena.rivals, sites)
+
+    method = Method(Side(beyond, mean_payoff, Redraw(50)))
+    run = Run(Game(COMPILED[matching], {"a": Bits(8), "b": Bits(8)}), method, seed=1)
+    with pytest.raises(IndexError):
+        list(run.generations(4))
+    assert run.completed == 3

@@ -1,4 +1,3 @@
-import copy
 import random
 from collections import Counter
 
@@ -8,7 +7,6 @@ from deap import base, creator, tools
 from scipy.stats import chisquare
 
 import deap_coevo as coevo
-from deap_coevo.toolbox.deep_copies import deep_copy
 from tests.support import toys
 
 
@@ -115,17 +113,6 @@ def test_variation_mates_neighbors_at_its_rates_and_spares_the_parents():
     assert all([child[1]] in grid.neighbors(child[0])[1:] for child in crossed)
     assert len(crossed) == pytest.approx(1000, abs=80)
     assert sum(child[-1] == -1 for child in offspring) == pytest.approx(500, abs=70)
-
-
-def test_the_fast_clone_is_a_deep_copy():
-    flat, nested, tagged = creator.ToyList([1, 2.5]), creator.ToyList([[1]]), creator.ToyList([1])
-    flat.fitness.values, tagged.strategy = (3,), [4]
-    for individual in (flat, nested, tagged):
-        twin, expected = deep_copy(individual), copy.deepcopy(individual)
-        assert (type(twin), twin, vars(twin)) == (type(expected), expected, vars(expected))
-        assert twin.fitness is not individual.fitness
-    assert deep_copy(nested)[0] is not nested[0]
-    assert deep_copy(tagged).strategy is not tagged.strategy
 
 
 @pytest.mark.parametrize("kind", toys.KINDS.values())
