@@ -1,5 +1,7 @@
 """Array types, and the protocol of a population."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, Protocol
 

@@ -75,7 +75,8 @@ def entropy_fitness(solved: BoolArray, labels: NDArray[Any]) -> FloatArray:
     _, bins, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     defeated = ~solved.T[np.argsort(bins, kind="stable")]
     defeats = np.add.reduceat(defeated, np.cumsum(sizes) - sizes, axis=0, dtype=np.intp)
-    weights = np.stack([_information(size)[row] for size, row in zip(sizes, defeats, strict=True)])
+    tables = np.concatenate(list(map(_information, sizes.tolist())))
+    weights = tables.take((np.cumsum(sizes + 1) - sizes - 1)[:, None] + defeats)
     totals = (weights * defeats).sum(axis=0)
     shares = weights / np.where(totals > 0, totals, 1)
     return np.asarray((shares[bins] * ~solved.T).sum(axis=1))

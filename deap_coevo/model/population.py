@@ -86,15 +86,20 @@ class Cohort(Sequence[Any]):
 
     def __getitem__(self, site: int | slice) -> Any:
         sites = range(len(self))[site]
+        values = self.fitness[site, None] if self.objectives is None else self.objectives[site]
         if isinstance(sites, range):
-            return [self[each] for each in sites]
-        individual = self.species.individual(self.genomes, sites)
-        values = self.fitness[sites, None] if self.objectives is None else self.objectives[sites]
-        individual.fitness.values = [
-            value if weight > 0 else -value
-            for value, weight in zip(values.tolist(), individual.fitness.weights, strict=True)
-        ]
-        return individual
+            individuals = self.species.individuals(self.genomes, sites)
+            return list(map(_with_fitness, individuals, values.tolist()))
+        return _with_fitness(self.species.individual(self.genomes, sites), values.tolist())
+
+
+def _with_fitness(individual: Any, values: list[float]) -> Any:
+    """Give an individual these more-is-better values, in the directions of its weights."""
+    individual.fitness.values = [
+        value if weight > 0 else -value
+        for value, weight in zip(values, individual.fitness.weights, strict=True)
+    ]
+    return individual
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,10 @@ class Species(ABC, Generic[G]):
         """Return one genome as a new DEAP individual."""
         return Individual(np.ravel(genomes[np.array([site])]).tolist())
 
+    def individuals(self, genomes: G, sites: Sequence[int]) -> list[Any]:
+        """Return the `individual` of each of these sites."""
+        return [self.individual(genomes, site) for site in sites]
+
     def genomes(self, individuals: Sequence[Any]) -> G:
         """Undo `individual`, for several at once."""
         return np.array(individuals)  # type: ignore[return-value]
@@ -140,7 +144,7 @@ class Species(ABC, Generic[G]):
         """
         if isinstance(genomes, np.ndarray) and genomes.dtype != object:
             return Loan(genomes[sites])  # type: ignore[arg-type]
-        return Loan([self.individual(genomes, site) for site in sites.tolist()])
+        return Loan(self.individuals(genomes, sites.tolist()))
 
     def contents(self, genomes: G) -> list[bytes]:
         """Return bytes for each genome, which are equal only for equal genomes, in any process."""

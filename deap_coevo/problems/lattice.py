@@ -34,4 +34,4 @@ def step(points: IntArray, low: ArrayLike, up: ArrayLike, rng: Generator) -> Int
     points[np.arange(count), rng.integers(dimensions, size=count)] += (
         2 * rng.integers(2, size=count) - 1
     )
-    return np.asarray(np.clip(points, low, up))
+    return np.asarray(np.minimum(np.maximum(points, low), up))

@@ -54,8 +54,8 @@ class BiasedBits(Species[ByteArray]):
         return np.zeros((count, self.length), np.uint8)
 
     def mutate(self, genomes: ByteArray, rng: Generator) -> ByteArray:
-        hit = rng.random(genomes.shape) < self.rate
-        genomes[hit] = rng.random(np.count_nonzero(hit)) < self.bias
+        (hit,) = (rng.random(genomes.size) < self.rate).nonzero()
+        genomes.put(hit, rng.random(len(hit)) < self.bias)
         return genomes
 
     def genomes(self, individuals: Sequence[Any]) -> ByteArray:

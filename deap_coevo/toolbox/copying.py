@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from deap import gp
 
 from .._support.arrays import IntArray
 from ..model.species import Loan
@@ -20,14 +19,18 @@ from .individuals import ATOMS, Individuals, as_array
 
 Clone = Callable[[Any], Any]
 _ATTRIBUTES, _FITNESS = operator.attrgetter("__dict__"), operator.attrgetter("fitness.wvalues")
+_HOLDS_OBJECTS, _LAYOUT = (
+    operator.attrgetter("dtype.hasobject"),
+    operator.attrgetter("shape", "dtype"),
+)
 
 
 def clones(individuals: Iterable[Any], clone: Clone) -> list[Any]:
     """Return a clone of each individual."""
     originals = list(individuals)
-    if clone is not deep_copy or not originals or not _are_flat_lists(originals):
+    if clone is not deep_copy or not originals or not _are_flat(originals):
         return list(map(clone, originals))
-    twins = _copy_lists(originals)
+    twins = _copy_flat(originals)
     if any(values := list(map(_FITNESS, originals))):
         for twin, wvalues in zip(twins, values, strict=True):
             twin.fitness.wvalues = wvalues
@@ -39,9 +42,9 @@ def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) 
     used = np.flatnonzero(np.bincount(sites))
     distinct = {id(each): each for each in individuals[used].tolist()}
     originals = list(distinct.values()) if shared else individuals[sites].tolist()
-    if _are_flat_lists(list(distinct.values())):
-        twins = _copy_lists(originals)
-        watch = functools.partial(_watch_lists, twins, originals)
+    if _are_flat(list(distinct.values())):
+        twins = _copy_flat(originals)
+        watch = functools.partial(_watch_flat, twins, originals)
     else:
         memo: dict[int, Any] | None = {} if shared else None  # What all refer to is copied once.
         try:  # The toolbox's clone may be a shallow one, through which a game reaches the original.
@@ -56,13 +59,15 @@ def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) 
     return Loan(by_site[sites].tolist(), watch)
 
 
-def _are_flat_lists(individuals: list[Any]) -> bool:
-    """Return whether all are lists of numbers or trees, with no attribute but a plain fitness."""
+def _are_flat(individuals: list[Any]) -> bool:
+    """Return whether all are rows of numbers or trees, with no attribute but a plain fitness."""
     first = individuals[0]
     parent = plain_base(first.__class__)
-    is_plain = parent in (list, gp.PrimitiveTree) and is_plain_fitness(first.fitness.__class__)
+    is_plain = parent not in (None, object) and is_plain_fitness(first.fitness.__class__)
     if not (is_plain and _are_bare(individuals, type(first))):
         return False
+    if parent is np.ndarray:
+        return not any(map(_HOLDS_OBJECTS, individuals))
     with contextlib.suppress(Exception):
         # Only numbers add up to one, and adding is several times quicker than looking at types.
         if parent is not list or (
@@ -82,24 +87,36 @@ def _are_bare(individuals: list[Any], kind: type) -> bool:
     return attributes == len(individuals) == operator.countOf(map(type, individuals), kind)
 
 
-def _copy_lists(originals: list[Any]) -> list[Any]:
+def _copy_flat(originals: list[Any]) -> list[Any]:
     """Copy in bulk, since games make most of a run's copies. The copies have no valid fitness."""
     kind, fitness, count = type(originals[0]), type(originals[0].fitness), len(originals)
-    twins: list[Any] = list(map(list.__new__, itertools.repeat(kind, count)))
-    fitnesses = map(object.__new__, itertools.repeat(fitness, count))
-    collections.deque(map(list.extend, twins, originals), 0)
+    kinds, fitnesses = itertools.repeat(kind, count), map(object.__new__, [fitness] * count)
+    if issubclass(kind, list):
+        twins: list[Any] = list(map(list.__new__, kinds))
+        collections.deque(map(list.extend, twins, originals), 0)
+    elif issubclass(kind, np.ndarray):
+        twins = list(map(np.ndarray.copy, originals))
+    else:
+        twins = list(map(kind.__new__, kinds, originals))
     collections.deque(map(setattr, twins, itertools.repeat("fitness"), fitnesses), 0)
     return twins
 
 
-def _watch_lists(twins: list[Any], originals: list[Any]) -> Callable[[], bool]:
+def _watch_flat(twins: list[Any], originals: list[Any]) -> Callable[[], bool]:
     def unchanged() -> bool:
         with contextlib.suppress(Exception):  # A game may have put anything in them.
-            same = twins == originals and _are_bare(twins, type(originals[0]))
+            same = _genes(twins) == _genes(originals) and _are_bare(twins, type(originals[0]))
             return same and not any(map(_FITNESS, twins))
         return False
 
     return unchanged
+
+
+def _genes(flat: list[Any]) -> list[Any]:
+    """Return something that `==` can compare."""
+    if isinstance(flat[0], np.ndarray):
+        return [*map(np.ndarray.tobytes, flat), *map(_LAYOUT, flat)]
+    return flat
 
 
 def _watch_pickles(twins: list[Any]) -> Callable[[], bool]:
@@ -120,7 +137,7 @@ def _contents(individual: Any) -> object:
         return individual, attributes
     genes: Any = None
     if parent is np.ndarray and not individual.dtype.hasobject:
-        genes = individual.tobytes(), individual.shape, individual.dtype.char
+        genes = _genes([individual])
     elif parent is not object:
         genes = list(individual)
     return id(kind), genes, attributes | {"fitness": individual.fitness.wvalues}

@@ -108,7 +108,7 @@ def _summary(generation: Generation, name: str, stats: Any) -> dict[str, Any]:
     sites = np.flatnonzero(counted | (not counted.any()))
     if stats:
         try:
-            return dict(stats.compile([cohort[site] for site in sites.tolist()]))
+            return dict(stats.compile(list(map(cohort[:].__getitem__, sites.tolist()))))
         except Exception as error:
             if name == "parasites":
                 error.add_note("stats serves parasites too, unless you pass parasite_stats=False.")

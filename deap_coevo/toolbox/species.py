@@ -196,6 +196,9 @@ class ToolboxSpecies(Species[Individuals]):
     def individual(self, genomes: Individuals, site: int) -> Any:
         return self.clone(genomes[site])
 
+    def individuals(self, genomes: Individuals, sites: Sequence[int]) -> list[Any]:
+        return clones(map(genomes.__getitem__, sites), self.clone)
+
     def lend(self, genomes: Individuals, sites: IntArray, shared: bool = False) -> Loan:
         return lend(genomes, sites, shared, self.clone)
 

@@ -1,5 +1,6 @@
 """Users' own games on 20 x 20 sites: compiled on arrays, against the same game on toolboxes."""
 
+import collections
 import random
 
 import numba
@@ -8,7 +9,7 @@ from deap import base, creator, tools
 
 import deap_coevo as coevo
 
-from .measure import Row, seconds
+from .measure import Row, in_turns
 
 BITS = 20
 creator.create("CompiledMax", base.Fitness, weights=(1.0,))
@@ -48,10 +49,11 @@ def toolbox():
     return made
 
 
-def generation_seconds(play, population, shape, generations):
+def generations(play, population, shape, count):
+    """Return a function that takes a run `count` generations further."""
     game = coevo.Game(play, {"first": population, "second": population}, cxpb=0.4, mutpb=0.2)
     run = coevo.Run(game, coevo.methods.spatial_coevolution(shape), seed=1)
-    return seconds(lambda: list(run.generations(run.completed + generations))) / generations
+    return lambda: collections.deque(run.generations(run.completed + count), 0)
 
 
 def rows():
@@ -61,7 +63,10 @@ def rows():
         ("20 rounds of the prisoner's dilemma", dilemma, (20, 20)),
         ("Matching with noise", noisy_matching, (20, 20)),
     ):
-        compiled = generation_seconds(numba.njit(play), coevo.species.Bits(BITS), shape, 100)
+        both = [
+            generations(numba.njit(play), coevo.species.Bits(BITS), shape, 150),
+            generations(play, toolbox(), shape, 5),
+        ]
+        compiled, plain = in_turns(both, 9) / (150, 5)
         yield Row(f"{name}: compiled", 1 / compiled, "generations/s")
-        plain = generation_seconds(play, toolbox(), shape, 5)
         yield Row(f"{name}: against toolboxes", plain / compiled, "x")

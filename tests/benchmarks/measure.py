@@ -36,6 +36,16 @@ def seconds(function, repeats=5, clock=time.process_time):
     return min(times)
 
 
+def in_turns(calls, repeats):
+    """Return the best time of each call. They take turns, so that all meet the same load."""
+    times = np.empty((repeats + 1, len(calls)))  # The first round may compile.
+    for turn, index in np.ndindex(times.shape):
+        start = time.process_time()
+        calls[index]()
+        times[turn, index] = time.process_time() - start
+    return times[1:].min(axis=0)
+
+
 @njit
 def plain_classify(rule, ics, steps):
     """Update one cell at a time, and stop at a uniform fixed point."""

@@ -9,7 +9,7 @@ from pycellga import optimizer
 import deap_coevo as coevo
 from tests.support.processes import SCOOP, python
 
-from .measure import Row, seconds
+from .measure import Row, in_turns
 
 BITS, GENERATIONS = 20, 30
 creator.create("BenchmarkMax", base.Fitness, weights=(1.0,))
@@ -57,10 +57,9 @@ def with_pycellga():
 
 
 def rows():
-    theirs = GENERATIONS / seconds(with_pycellga, 3)
+    theirs, *both = GENERATIONS / in_turns([with_pycellga, algorithm, own_loop], 5)
     yield Row("pycellga 0.4, one population", theirs, "generations/s")
-    for name, function in (("`eaCoevolution`", algorithm), ("A hand-written loop", own_loop)):
-        ours = GENERATIONS / seconds(function)
+    for name, ours in zip(("`eaCoevolution`", "A hand-written loop"), both, strict=True):
         yield Row(f"{name}, two populations", ours, "generations/s")
         yield Row(f"{name}, against pycellga", ours / theirs, "x")
 

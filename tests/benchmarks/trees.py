@@ -2,7 +2,6 @@
 
 import math
 import random
-import time
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from deap import gp
 from deap_coevo import problems, trees
 from tests.support.reference import evaluate
 
-from .measure import Row
+from .measure import Row, in_turns
 
 PROBLEM = problems.FunctionInduction()
 FUNCTIONS = {
@@ -63,16 +62,6 @@ def random_trees(count, pset=PROBLEM.pset):
 
 def random_points(count):
     return np.random.default_rng(1).uniform(-5, 5, (count, 2))
-
-
-def in_turns(calls, repeats):
-    """Return the best time of each call. They take turns, so that all meet the same load."""
-    times = np.empty((repeats + 1, len(calls)))  # The first round may compile.
-    for turn, index in np.ndindex(times.shape):
-        start = time.process_time()
-        calls[index]()
-        times[turn, index] = time.process_time() - start
-    return times[1:].min(axis=0)
 
 
 def for_operon(tree, hashes):

@@ -103,12 +103,14 @@ def test_a_pattern_of_period_three_is_not_taken_for_uniform(layout, cells):
 
 
 @each_layout
-def test_a_lattice_that_turns_over_wins_only_if_a_step_is_left(layout):
-    """This rule makes any lattice all zeros, and those all ones, which it keeps."""
-    rule = np.isin(np.arange(128), [0, 127]).astype(np.uint8)
-    ic = (np.arange(21) % 3 > 0).astype(np.uint8)
-    wins = [play(layout, rule[None], ic[None], None, steps).item() for steps in range(4)]
-    assert wins == [False, False, True, True]
+def test_a_lattice_that_turns_over_wins_only_if_a_step_is_left(layout, rng):
+    """These rules turn all zeros into all ones, which they keep. Tiny rings often pass that way."""
+    rules = (rng.random((40, 128)) < 0.4).astype(np.uint8)
+    rules[:, [0, -1]] = 1
+    ics = ca.unbiased_ics(30, 7, rng)
+    for steps in (1, 4, 5, 7, 8, 15):
+        expected = [reference.classify(rule, ics, steps) for rule in rules]
+        assert np.array_equal(play(layout, rules, ics, None, steps), expected), steps
 
 
 @each_layout
