@@ -73,6 +73,18 @@ def test_a_generator_that_comes_into_use_late_is_seeded_too(draw):
     assert run_of(play, 8) == run_of(play, 8, budget=10**6)  # A budget rules out all short cuts.
 
 
+@pytest.mark.parametrize("draws", [17, 312, 320, 1000])
+@pytest.mark.parametrize("module", [random, np.random])
+def test_a_game_that_rarely_draws_much_gets_its_own_numbers_throughout(module, draws):
+    """After 312 draws the generator is back at its first word."""
+
+    def play(red, blue):
+        count = draws if red[0] > 0.97 and blue[0] > 0.7 else 1
+        return red[0] + [module.random() for _ in range(count)][-1], blue[0]
+
+    assert run_of(play, 8) == run_of(play, 8, budget=10**6)
+
+
 def test_a_game_that_seeds_numpy_gets_its_usual_numbers():
     def play(red, blue):
         np.random.seed(5)

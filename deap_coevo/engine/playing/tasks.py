@@ -128,7 +128,7 @@ def _play_compiled(evaluator: Evaluator, task: Task) -> Report | None:
 def _call(
     evaluator: Evaluator,
     task: Task,
-    sources: dict[int, noise.Twister | noise.Own],
+    sources: noise.Sources,
     returned: list[Any],
     drew: set[int],
 ) -> None:
@@ -139,7 +139,8 @@ def _call(
     if task.streams is not None:
         each = {stream: source for stream, source in each.items() if stream in task.streams}
     once = {stream: source for stream, source in sources.items() if stream not in each}
-    noise.seed_all(once, task.seeds[0])
+    if evaluator.batches:
+        noise.seed_all(once, task.seeds[0])
     with noise.watching(once if task.watch else {}, drew):
         if evaluator.batches:
             returned.extend(function(list(zip(*task.players, strict=True))))
@@ -148,7 +149,7 @@ def _call(
             function = noise.watching(each, drew)(function)
         results: Any = map(function, *task.players)
         if each:
-            seedings = [source.seeding(task.seeds, stream) for stream, source in each.items()]
+            seedings = [source.seeding(task.seeds) for source in each.values()]
             results = map(operator.itemgetter(-1), zip(*seedings, results, strict=False))
         returned.extend(results)
     if len(returned) < len(task.seeds):  # `map` takes it for the end.
