@@ -121,10 +121,9 @@ def advance(
     uniform = -1
     for row in range(rows):
         controls = _refill_controls(control, row) if row else first_row
-        half = slots // 2  # LLVM unrolls no longer loop.
-        uniform &= _refill(state, 0, half, slots, row, controls) | _refill(
-            state, half, slots, slots, row, controls
-        )
+        # In two halves, since LLVM would not unroll a longer loop.
+        first_half = _refill(state, 0, slots // 2, slots, row, controls)
+        uniform &= first_half | _refill(state, slots // 2, slots, slots, row, controls)
     return uniform
 
 

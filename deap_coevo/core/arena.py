@@ -38,7 +38,6 @@ class Arena:
         populations: The genomes of all populations, as they play in this generation.
         memory: State that outlives the generation.
         number: The generation, counted from 0.
-        last: What `previous` is made from.
         outcomes: The games of the populations that have already played in this generation.
         shared: Games that were played for several populations at once, under keys that
             the pairings choose.
@@ -50,7 +49,7 @@ class Arena:
     populations: Populations[Any]
     memory: Memory
     number: int = 0
-    last: Populations[Cohort] | None = field(default=None, repr=False)
+    _last: Populations[Cohort] | None = field(default=None, repr=False)
     outcomes: dict[str, Outcomes] = field(default_factory=dict)
     shared: dict[object, Lineups] = field(default_factory=dict)
 
@@ -65,9 +64,9 @@ class Arena:
     @property
     def previous(self) -> Populations[Cohort] | None:
         """The last generation's populations with their fitness, or None in the first."""
-        if self.last is None:
+        if self._last is None:
             return None
-        return Populations({name: each.without_outcomes() for name, each in self.last.items()})
+        return Populations({name: each.without_outcomes() for name, each in self._last.items()})
 
     @property
     def problem(self) -> Any:

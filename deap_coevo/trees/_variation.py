@@ -80,8 +80,8 @@ def change_nodes(trees: Packed, functions: int, arities: IntArray, source: int) 
     nodes, others = starts + _random_nodes(sizes, source), np.empty_like(sizes)
     for tree, node in enumerate(nodes):
         function = min(int(np.intp(codes[node])), functions - 1)
-        first = alike = 0
-        for arity in arities[:functions]:  # They are in order.
+        first = alike = 0  # The functions are in order of arity, so those alike are a run of codes.
+        for arity in arities[:functions]:
             first, alike = first + (arity < arities[function]), alike + (arity == arities[function])
         others[tree] = first + (function - first + 1 + below(source, max(alike - 1, 1))) % alike
     for tree, node in enumerate(nodes):

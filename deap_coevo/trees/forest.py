@@ -84,7 +84,8 @@ class Forest:
         self.starts = np.cumsum(sizes) - sizes if starts is None else starts
 
     def __reduce__(self) -> tuple[Any, ...]:
-        trees = self.compact()  # Without the other trees of its store.
+        # Without the other trees of its store. Users keep these pickles, so `packed` must stay.
+        trees = self.compact()
         return Forest.packed, (self.vocabulary, trees.codes, trees.values, trees.sizes)
 
     def check(self) -> None:
