@@ -36,8 +36,8 @@ def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
     else:
         twin = parent.__new__(type(individual))
     memo[id(individual)] = twin
-    if isinstance(twin, list):
-        twin += individual if parent is gp.PrimitiveTree else _items(individual, memo)
+    if isinstance(twin, list):  # Its class may have another meaning for `+=`.
+        list.extend(twin, individual if parent is gp.PrimitiveTree else _items(individual, memo))
     for name, value in vars(individual).items():
         twin.__dict__[name] = _copied(value, memo)
     return twin
@@ -46,12 +46,10 @@ def deep_copy(individual: Any, memo: dict[int, Any] | None = None) -> Any:
 @functools.lru_cache(maxsize=64)
 def plain_base(kind: type) -> Any:
     """Return which usual class this one extends, or None if it has a say in how it is copied."""
-    for ancestor in kind.__mro__:
-        if ancestor in _BASES:
-            return _BASES[ancestor] if kind.__dictoffset__ else None
-        if not _WAYS_TO_CHANGE_A_COPY.isdisjoint(vars(ancestor)):
-            break
-    return None
+    usual = next(each for each in kind.__mro__ if each in _BASES)
+    added = (vars(each) for each in kind.__mro__ if each not in usual.__mro__)
+    is_plain = kind.__dictoffset__ and all(map(_WAYS_TO_CHANGE_A_COPY.isdisjoint, added))
+    return _BASES[usual] if is_plain else None
 
 
 @functools.lru_cache(maxsize=64)
