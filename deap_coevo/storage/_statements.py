@@ -1,9 +1,10 @@
 """What the statements of users' code do with a variable: assign, add to, format or consult it."""
 
+import collections
 import dis
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePath
 from types import CodeType
 from typing import Any
@@ -40,6 +41,23 @@ def assigned(steps: list[dis.Instruction]) -> set[str]:
         elif last.opname.startswith("STORE_") and "FAST" not in last.opname:
             names.add(last.argval)
     return names
+
+
+def setups(codes: Collection[CodeType]) -> Iterator[set[str]]:
+    """Yield the names assigned by each block that runs once, as that of `if not ready:` does."""
+    called: dict[str, set[str]] = collections.defaultdict(set)
+    for code in codes:
+        called[code.co_name] |= assigned(own_steps(code))
+    for steps in map(own_steps, codes):
+        for test in _statements(steps):
+            jump, path = test[-1], _path(test)
+            if jump.opname.startswith("POP_JUMP") and path and path == _loads(test):
+                block = [step for step in steps if jump.offset < step.offset < jump.argval]
+                if [each[-1].opname[:7] for each in _statements(block)] == ["RETURN_"]:
+                    block = [step for step in steps if step.offset >= jump.argval]
+                names = assigned(block).union(*(called[name] for name in _loads(block)))
+                if path[-1] in names:
+                    yield names
 
 
 def formatted(code: CodeType, known: Mapping[str, Any]) -> list[str]:

@@ -7,8 +7,10 @@ import collections
 import contextlib
 import copy
 import functools
+import tempfile
 import types
 from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from ._digests import MOST_PARTS
 from ._places import CONTAINERS, CONTENTS, ITSELF, MISSING, Place, Places, Slot, slot_of
 from ._reach import Reach
 from ._script import assigned_in_loop
+from ._statements import setups
 
 __all__ = ["Place", "Stored", "Values", "Variables", "assigned_in_loop", "differing"]
 
@@ -88,9 +91,8 @@ class Variables:
         """Return what a checkpoint keeps of the present values, or of a copy."""
         values = self._current() if values is None else values
         places = [place for place in self.moved if values[place] is not MISSING]
-        if any(values[place] is _UNSTORABLE and self._is_handle(place) for place in places):
-            # Each process opens its own, and must not be told that it has done so already.
-            places = [place for place in places if not self._was_unset(place)]
+        opened = self._opened(list(filter(self._was_unset, places)), values)
+        places = [place for place in places if place not in opened]
         unkept = self._unplaced.union(*(self.moved[p] for p in places if values[p] is _UNSTORABLE))
         packed = {
             place: value if type(value) is _Packed else self._packed(value)
@@ -196,10 +198,20 @@ class Variables:
             type(first) in (bool, str, dict, list) and first in (False, "undefined", {}, [])
         )
 
+    def _opened(self, unset: list[Place], values: Values) -> set[Place]:
+        """Return what each process opens anew, and what would tell it that it has done so."""
+        handles = {at for at in unset if values[at] is _UNSTORABLE and self._is_handle(at)}
+        things = self._now.things
+        local = handles | {at for at in unset for n in self.moved[at] if _is_temporary(things[n])}
+        for names in setups(self._now.codes) if local else ():
+            if names.intersection(self._words(local)):
+                handles |= {at for at in unset if names.intersection(self._words([at]))}
+        return handles
+
     def _is_handle(self, place: Place) -> bool:
-        """Return whether the work opened something that cannot leave this process."""
+        """Return whether a variable holds something that cannot leave this process."""
         value = slot_of(self._first, place).get()
-        if not self._was_unset(place) or isinstance(value, types.GeneratorType):
+        if isinstance(value, types.GeneratorType):
             return False
         try:
             pickling.dumps(value)
@@ -232,6 +244,12 @@ def _is_small(thing: Any) -> bool:
 
 def _is_atom(thing: Any) -> bool:
     return type(thing) in ATOMS or isinstance(thing, np.generic)
+
+
+def _is_temporary(thing: Any) -> bool:
+    if isinstance(thing, str | PurePath):
+        return PurePath(thing).is_relative_to(tempfile.gettempdir())
+    return isinstance(thing, tempfile.TemporaryDirectory)
 
 
 def _cannot_put_back(what: str, name: str) -> ValueError:

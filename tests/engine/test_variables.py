@@ -234,14 +234,55 @@ def test_what_cannot_be_put_back_is_refused_by_name(parts, named, script):
     assert script(parts, allow_changes=True).run.completed == 7
 
 
-def test_each_process_opens_its_own_connection(script):
+OPEN = "sqlite3.connect(':memory:')"
+
+
+@pytest.mark.parametrize(
+    ("setup", "play"),
+    [
+        ("", f"if db is None: db = {OPEN}"),
+        ("", f"if not ready: ready, db = True, {OPEN}"),
+        (f"def start():\n global db\n db = {OPEN}", "if not ready: start(); ready = True"),
+        (f"def start():\n global db, ready\n if ready: return\n db = {OPEN}; ready = 1", "start()"),
+        (
+            f"class S:\n def __init__(s): s.up = s.link = None\n def get(s):\n"
+            f"  if not s.up: s.link = {OPEN}; s.up = True\n  return s.link\ns = S()",
+            "db = s.get()",
+        ),
+    ],
+)
+def test_each_process_opens_its_own_connection_and_gets_all_else_back(setup, play, script):
     parts = {
-        "setup": "ready, db = False, None",
-        "play": "global ready, db\n    if not ready: ready, db = True, sqlite3.connect(':memory:')",
-        "target": "db.execute('select 3').fetchone()[0]",
+        "setup": f"ready, db, archive, best, late = False, None, [], None, False\n{setup}",
+        "play": f"global ready, db, best\n    {play}\n    if best is None: best = player[0]",
+        "mutate": "archive.append(player[0])",
+        "loop": "if generation.number == 1: late = True",
+        "target": "db.execute('select 3').fetchone()[0] + len(archive) + best + late",
     }
     script(parts, ("play", 18))
     assert state(script(parts).run.latest) == state(script(parts, name="whole").run.latest)
+
+
+@pytest.mark.parametrize(
+    ("make", "path"),
+    [
+        ("tempfile.mkdtemp(prefix='games')", "work"),
+        ("pathlib.Path(tempfile.mkdtemp())", "work"),
+        ("tempfile.TemporaryDirectory()", "work.name"),
+        ("Simulator()", "work.folder"),
+    ],
+)
+def test_each_process_makes_its_own_temporary_folder(make, path, script, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    parts = {
+        "setup": "import os, pathlib, tempfile\nwork = None\n"
+        "class Simulator:\n def __init__(s): s.folder = tempfile.mkdtemp()",
+        "play": f"global work\n    if work is None: work = {make}\n    os.stat({path})",
+    }
+    for stop in ("play", 18), None:
+        ended = script(parts, stop)
+        getattr(ended.work, "cleanup", lambda: eval(f"os.rmdir({path})", vars(ended)))()  # noqa: B023
+    assert ended.run.completed == 7
 
 
 def test_a_problem_without_pickles_keeps_plain_values(tmp_path):
