@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from .._native import kernels
 from . import checks
 
 OwnGenerator = Generator | np.random.RandomState | random.Random
@@ -51,14 +53,15 @@ def seed_globals(seed: int) -> None:
 
 def state_of(own: OwnGenerator) -> Any:
     """Return the state of a generator that a user made."""
-    if isinstance(own, Generator):
-        return own.bit_generator.state
+    if isinstance(own, Generator):  # `spawn`, which scipy's samplers call, changes only the second.
+        return own.bit_generator.state, own.bit_generator.seed_seq
     return own.getstate() if isinstance(own, random.Random) else own.get_state(legacy=False)
 
 
 def _set_state(own: OwnGenerator, state: Any) -> None:
     if isinstance(own, Generator):
-        own.bit_generator.state = state
+        reseed(own, state[1])
+        own.bit_generator.state = state[0]
     elif isinstance(own, random.Random):
         own.setstate(state)
     else:
@@ -77,9 +80,10 @@ def reseed(own: OwnGenerator, seeds: Any) -> None:
     """Seed a generator that a user made from a seed sequence."""
     if isinstance(own, random.Random):
         own.seed(seeds.generate_state(4).tobytes())
+    elif isinstance(own, Generator):
+        own.bit_generator.__init__(seeds)  # type: ignore[misc]
     else:
-        bits = own.bit_generator if isinstance(own, Generator) else own._bit_generator
-        _set_state(own, type(bits)(seeds).state)
+        _set_state(own, type(own._bit_generator)(seeds).state)
 
 
 @contextlib.contextmanager
@@ -103,9 +107,16 @@ def seeded_globals(source: int | Generator) -> Iterator[None]:
     seed = int(source.integers(2**63)) if isinstance(source, Generator) else source
     seed_globals(seed)
     try:
-        with adopted(_ADOPTED.get(), seed):
+        with adopted(_ADOPTED.get(), seed), _seeded_in_numba(seed):
             yield
     finally:
         random.setstate(python_state)
         np.random.set_bit_generator(numpy_bits)  # type: ignore[attr-defined]
         _set_state(_NUMPY, numpy_state)
+
+
+def _seeded_in_numba(seed: int) -> Any:
+    """Seed the generators that those two names stand for in compiled code, if there can be any."""
+    if "numba" not in sys.modules:
+        return contextlib.nullcontext()
+    return kernels("deap_coevo._native.twisters").seeded(seed)

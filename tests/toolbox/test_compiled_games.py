@@ -74,6 +74,23 @@ def test_compiled_noise_within_a_plain_function_is_seeded_too():
     assert len(np.unique(first.hosts.outcomes.payoffs)) == 180
 
 
+def test_compiled_noise_within_an_operator_is_seeded_and_put_back():
+    luck = numba.njit(lambda: np.random.normal() + random.gauss(0, 1))
+    reseed = numba.njit(lambda seed: (np.random.seed(seed), random.seed(seed)))
+    toolbox = games.numbers()
+    toolbox.register("mutate", lambda player: (type(player)([luck()]),))
+    game, runs = Game(games.larger_wins, {"red": toolbox, "blue": toolbox}, 0, 1), []
+    for seed in 1, 2:
+        reseed(seed)
+        expected = [luck(), luck()]
+        reseed(seed)
+        first = luck()  # It stores a deviate.
+        runs.append(last(game, methods.multispecies(20), 3))
+        assert [first, luck()] == expected
+    assert state(runs[0]) == state(runs[1])
+    assert len(np.unique([*runs[0].hosts, *runs[0].parasites])) > 30
+
+
 def test_three_kinds_of_species_share_one_game():
     @numba.njit
     def play(order, counts, point):

@@ -75,6 +75,20 @@ def test_a_trial_with_a_generator_of_its_own_depends_on_its_seed_alone(make, tmp
     assert first.random() == make(1).random()
 
 
+@pytest.mark.parametrize("bits", ["PCG64", "MT19937", "Philox", "SFC64"])
+def test_what_a_generator_of_its_own_spawns_depends_on_the_seed_alone(bits):
+    rng, twin = (np.random.Generator(getattr(np.random, bits)(1)) for _ in range(2))
+
+    def play(one, other):
+        return rng.spawn(1)[0].random() - rng.spawn(1)[0].random()
+
+    first = evolve(3, play, seed=1)
+    with ThreadPoolExecutor(2) as threads:
+        assert first == evolve(3, play, seed=1) == evolve(3, play, seed=1, workers=threads)
+    assert len({fitness for _, fitness in first}) == len(first)
+    assert (rng.random(), rng.spawn(1)[0].random()) == (twin.random(), twin.spawn(1)[0].random())
+
+
 def test_a_simulator_that_is_copied_for_each_game_keeps_its_noise():
     simulator = SimpleNamespace(rng=np.random.default_rng(1))
     assert own_generators(lambda: simulator.rng.random()) == [simulator.rng]
@@ -204,6 +218,25 @@ def test_a_copy_of_nested_genes_is_deep_and_keeps_their_classes(row):
     assert (repr(twin), type(twin), twin.fitness) == (repr(player), type(player), player.fitness)
     assert twin[0] is twin[1] is not row
     assert list(map(type, twin[0])) == list(map(type, row))
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize(
+    "methods",
+    [
+        {"__iadd__": lambda self, other: self},
+        {"__getstate__": lambda self: {"fitness": self.fitness}},
+        {"__setstate__": lambda self, state: vars(self).update(state, cache=None)},
+        {"__deepcopy__": lambda self, memo: type(self)(self[::-1])},
+    ],
+    ids=min,
+)
+def test_a_copy_heeds_the_methods_of_every_base_class(methods, is_first):
+    mixin = type("Mixin", (), methods)
+    player = type("Player", (mixin, list) if is_first else (list, mixin), {})([1.0, 2.0])
+    player.fitness, player.cache = creator.ScriptFitness(), [3]
+    twin, expected = deep_copy(player), copy.deepcopy(player)
+    assert (twin, vars(twin)) == (expected, vars(expected))
 
 
 def run_of(play):

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.random.bit_generator import ISeedSequence
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from ..._native import kernels, splitmix
 from ..._support.arrays import IntArray
@@ -89,14 +89,19 @@ class _Own(NamedTuple):
         return pickle.dumps(state_of(self.generator))
 
 
-class _Words(ISeedSequence):
+class _Words(ISpawnableSeedSequence):
     """Seeds a bit generator with words that need no more mixing."""
 
     def __init__(self, words: Any) -> None:
-        self._words = words
+        self._words, self._spawned = words, 0
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
         return self._words.view(dtype)[:n_words]
+
+    def spawn(self, n_children: int) -> Any:
+        parent = np.random.SeedSequence(self._words[-4:], n_children_spawned=self._spawned)
+        self._spawned += n_children
+        return parent.spawn(n_children)
 
 
 def sources(own: Sequence[OwnGenerator] = ()) -> Sources:
