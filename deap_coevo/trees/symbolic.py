@@ -36,6 +36,7 @@ def weighted_sum(
 
     def restored(expression: Any) -> Any:
         with sympy.evaluate(False):
+            expression = expression.replace(_is_negative_multiple, _with_sign_apart)
             return expression.xreplace({stand_in: call for call, stand_in in calls.items()})
 
     def apply(name: str, operands: list[Any]) -> Any:
@@ -76,6 +77,20 @@ def text(expression: Any, digits: int) -> str:
     # Sorting the terms takes time that grows with the square of their number.
     printer = Printer({"order": "none" if len(expression.args) > 100 else None})
     return re.sub(r"(?<![^ (-])1\*(?!\*)", "", printer.doprint(expression))  # Factors of 1.
+
+
+def _is_negative_multiple(expression: Any) -> bool:
+    """Whether it is a negative number times one call, or times a power of one."""
+    if not expression.is_Mul or len(expression.args) != 2:
+        return False
+    number, rest = expression.args
+    return bool(number.is_Float and number.is_negative and rest.as_base_exp()[0].is_Dummy)
+
+
+def _with_sign_apart(multiple: Any) -> Any:
+    """To drop a number's sign, sympy's printers multiply anew, which would split an exponential."""
+    number, rest = multiple.args
+    return sympy.Mul(-1, sympy.Mul(-number, rest))
 
 
 @functools.lru_cache(maxsize=256)  # lambdify wants one implementation of each name.

@@ -159,6 +159,25 @@ def test_text_drops_only_factors_of_one():
     assert text(expression, 4) == "21*x1**2 + x1*y - sin(0.1*y)"
 
 
+@pytest.mark.parametrize("weight", [2.5, -2.5, -1])
+@pytest.mark.parametrize(
+    "term",
+    [
+        "exp(sub(x, 2020))",
+        "div(1, exp(sub(x, 2020)))",
+        "mul(exp(sub(x, 2020)), exp(sub(x, 2020)))",
+        "div(y, add(y, mul(-2, exp(sub(x, 2020)))))",
+        "exp(mul(-2, exp(sub(x, 2020))))",
+    ],
+)
+def test_no_sign_splits_an_exponent_when_it_is_printed(term, weight):
+    terms = forest(term)
+    expression = weighted_sum(terms, [weight], 1, {})
+    expected = pytest.approx(1 + weight * terms.evaluate([[2021, 3]]).item())
+    assert eval(text(expression, 4), {"exp": math.exp, "x": 2021, "y": 3}) == expected
+    assert sympy.lambdify(["x", "y"], expression)(2021.0, 3.0) == expected
+
+
 def test_sympy_does_not_split_an_exponent_into_factors_that_overflow():
     terms = forest("mul(y, exp(mul(2, sub(x, 2020))))")
     function = sympy.lambdify(["x", "y"], weighted_sum(terms, [1], 0, {}))
