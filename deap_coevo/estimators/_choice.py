@@ -1,5 +1,6 @@
 """The front of accuracy against size, and the champion, both judged on held-out rows."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -9,11 +10,15 @@ from numpy.random import Generator
 
 from .._support.arrays import FloatArray, IntArray
 from ..trees import Forest
+from ..trees._programs import ARGUMENT
 from ..trees.fitting.fitter import nodes_of_sum
 from ..trees.fitting.samples import Table, deviation
-from .formula import Formula, blend, presented
+from ._search import READABLE
+from .formula import Formula, blend, presented, tidied
 
 _ROWS_TO_COMPARE = 10_000
+_SAY = 0.5  # Of a training row, where a held-out row has 1.
+_LEAST_GAIN = math.log(1.5)  # Among precise formulas, a further node must cut the error by 1/3.
 _SHARES = np.linspace(0, 1, 11)
 
 
@@ -48,6 +53,10 @@ class Task(ABC):
     def surprise(self, outputs: FloatArray, rows: IntArray) -> float:
         """Return the negative log-likelihood of the rows' targets, up to a constant."""
 
+    def is_precise(self, outputs: FloatArray, rows: IntArray) -> bool:
+        """Return whether so little error is left that less is worth no long formula."""
+        return False
+
     @abstractmethod
     def score(self, outputs: FloatArray, rows: IntArray) -> float:
         """Return what the estimator's `score` would."""
@@ -73,7 +82,7 @@ def choose(
         return _Entrant(formula, formula._outputs(points))
 
     entrants = [entered(task.formula(trees, trained)) for trees in steps]
-    best = int(np.nanargmin([_badness(task, each, trained[:500], parsimony) for each in entrants]))
+    best = _best(task, entrants, trained[:500], parsimony)
     champion, outputs = task.refitted(steps[best], rows), entrants[best].outputs
     if nodes_of_sum(columns.sizes) <= most_nodes:
         entrants.append(linear := entered(task.linear(columns, trained)))
@@ -84,18 +93,46 @@ def choose(
             outputs = share * outputs + (1 - share) * linear.outputs
 
     some, front = table.points[trained[:200]], list[Formula]()
-    scored = [(task.score(each.outputs, table.judges), each.formula) for each in entrants]
+    scored = [(task.score(each.outputs, table.judges), tidied(each.formula)) for each in entrants]
     for score, formula in sorted(scored, key=lambda pair: (pair[1].size, -pair[0])):
         if not front or score > front[-1].score:
             front.append(presented(formula, score, some))
-    return presented(champion, task.score(outputs, table.judges), some), front
+    return presented(tidied(champion), task.score(outputs, table.judges), some), front
+
+
+def _best(task: Task, entrants: list[_Entrant], trained: IntArray, parsimony: float) -> int:
+    """Return the place of the likeliest entrant, unless a much shorter one is precise too.
+
+    Without noise, every term that corrects the last digits makes the targets far likelier. So
+    likelihood alone would fill all the room that there is.
+    """
+    judges = task.table.judges
+    badness = np.array([_badness(task, each, trained, parsimony) for each in entrants])
+    best = int(np.nanargmin(badness))
+    if not task.is_precise(entrants[best].outputs, judges):
+        return best
+    needed = _columns(entrants[best].formula)  # A small effect of its own is no mere correction.
+    will_do = [
+        task.is_precise(each.outputs, judges) and _columns(each.formula) >= needed
+        for each in entrants
+    ]
+    excess = np.maximum([each.formula.size - READABLE for each in entrants], 0)
+    rows = len(judges) + _SAY * len(trained)  # Each adds half the logarithm of the squared error.
+    badness += parsimony * _LEAST_GAIN * rows / 2 * excess
+    return int(np.nanargmin(np.where(will_do, badness, np.inf)))
+
+
+def _columns(formula: Formula) -> set[int]:
+    """Return the codes of the columns that a formula uses."""
+    terms = formula._terms.compact()
+    return set(terms.codes[terms.vocabulary.actions[terms.codes] >= ARGUMENT].tolist())
 
 
 def _badness(task: Task, entrant: _Entrant, trained: IntArray, parsimony: float) -> float:
-    """A few held-out rows are poor judges, so some training rows keep half a say."""
+    """A few held-out rows are poor judges, so some training rows keep a say."""
     on_trained = entrant.formula._outputs(task.table.points[trained])
     judges = task.table.judges
-    surprise = task.surprise(entrant.outputs, judges) + 0.5 * task.surprise(on_trained, trained)
+    surprise = task.surprise(entrant.outputs, judges) + _SAY * task.surprise(on_trained, trained)
     return surprise + parsimony * (0.3 + 2e-5 * len(judges)) * entrant.formula.size
 
 

@@ -27,6 +27,9 @@ from ..trees.fitting.formulas import EXACT, Formulas
 from ..trees.fitting.samples import MANY_PROBES
 
 CASES = 2000
+PRECISE = 1e-5  # The share of the variance that a precise formula may leave.
+READABLE = 30  # So many nodes are taken in at a glance.
+_SECOND_PRICE, _SECOND_ROOM = 10, 40  # A second search has dearer nodes, and fewer.
 _PATIENCE = 20  # Generations without a gain, after which a run ends.
 _FINALISTS = 3
 _SEARCHING = 0.85  # The share of a time limit that the generations get.
@@ -65,6 +68,21 @@ class Search:
         """Return the best formula of many sizes, smallest first, and the generations run."""
         if y.min() == y.max():
             return [Forest([[gp.Terminal(float(y[0]), False, self.pset.ret)]], self.pset)], 0
+        start = time.monotonic()
+        found, generations, error = self._cut_down(points, y, title)
+        # Without noise, a series of corrections can come ever closer and crowd out the law itself.
+        seconds = self.seconds - (time.monotonic() - start)
+        if error < PRECISE and found[-1].sizes[0] > READABLE and seconds > 0:
+            price, room = _SECOND_PRICE * self.parsimony, min(self.most_nodes, _SECOND_ROOM)
+            strict = replace(self, parsimony=price, most_nodes=room, seconds=seconds)
+            others, more, _ = strict._cut_down(points, y, f"{title}, for a shorter formula")
+            return sorted(found + others, key=lambda tree: tree.sizes[0]), generations + more
+        return found, generations
+
+    def _cut_down(
+        self, points: FloatArray, y: FloatArray, title: str
+    ) -> tuple[list[Forest], int, float]:
+        """Return one run's finalists, its generations, and the share of the variance left."""
         species, hosts, generations = self._evolve(points, y, title)
         sample = species.table.sample(2 * CASES, self.rng, MANY_PROBES)
         distinct = np.sort(representatives(species.labels(hosts))[0])
@@ -74,7 +92,8 @@ class Search:
             best = int(species.badness(trees, trees.errors(sample.points, sample.targets)).argmin())
             found.insert(0, trees[best : best + 1])
             fitter = replace(fitter, most_nodes=int(0.8 * trees.sizes[best]))
-        return found, generations
+        errors = found[-1].errors(sample.points, sample.targets)
+        return found, generations, float(species.table.unexplained(errors)[0])
 
     def pilot(self, points: FloatArray, y: FloatArray) -> FloatArray:
         """Return a rough prediction of each row, from a short search for a small formula."""

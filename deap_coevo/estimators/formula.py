@@ -14,6 +14,7 @@ from .._support.data import table
 from ..trees import Forest
 from ..trees.fitting.fitter import nodes_of_sum
 from ..trees.species import labels
+from ._folding import folded
 from ._primitives import log_abs, sqrt_abs
 
 _CELLS_AT_ONCE = 2**21
@@ -121,6 +122,13 @@ def blend(first: Formula, second: Formula, share: float) -> Formula:
     return Formula(
         terms[kept], weights, intercepts, np.append(first._typical, second._typical)[kept]
     )
+
+
+def tidied(formula: Formula) -> Formula:
+    """Return the same function, with the constant factors of its exponentials in the weights."""
+    terms, factors = folded(formula._terms, formula._weights)
+    weights, typical = formula._weights * factors[:, None], formula._typical / factors
+    return replace(formula, _terms=terms, _weights=weights, _typical=typical)
 
 
 def presented(formula: Formula, score: float, points: FloatArray) -> Formula:

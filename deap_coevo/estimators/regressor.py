@@ -18,6 +18,7 @@ from ..trees.fitting.samples import MANY_PROBES, Table, deviation
 from . import _outliers
 from ._base import SymbolicEstimator
 from ._choice import Task, standardized
+from ._search import PRECISE
 from .formula import Formula
 
 _RIDGES = np.logspace(-12, 2, 57)  # As shares of a standardized column's square.
@@ -31,7 +32,8 @@ class SymbolicRegressor(RegressorMixin, SymbolicEstimator):  # type: ignore[misc
     Args:
         primitives: Names out of add, sub, mul, div, sin, cos, exp, log, sqrt and tanh, which are
             the default, and any functions of your own. add and mul are always included.
-        generations: The most generations to run. The search ends sooner once it stops gaining.
+        generations: The most generations of a search, which ends sooner once it stops gaining.
+            A precise but long formula calls for a second search.
         max_time: The most seconds to search for, or None for no limit.
         population_size: The number of formulas that evolve.
         most_nodes: The greatest `size` of the formula. By default, there is room for about 130
@@ -113,6 +115,9 @@ class _Regression(Task):
     def surprise(self, outputs: FloatArray, rows: IntArray) -> float:
         error = self.table.unexplained(outputs[:, 0] - self.table.targets[rows])
         return float(len(rows) / 2 * np.log(error + EXACT))
+
+    def is_precise(self, outputs: FloatArray, rows: IntArray) -> bool:
+        return bool(self.table.unexplained(outputs[:, 0] - self.table.targets[rows]) < PRECISE)
 
     def score(self, outputs: FloatArray, rows: IntArray) -> float:
         targets = self.table.targets[rows]
