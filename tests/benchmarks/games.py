@@ -1,6 +1,7 @@
 """How exploitable the answers are: python -m tests.benchmarks.games GAME [--seeds 101 102 ...]
 
-All runs use `methods.double_oracle()` with its defaults. Leduc poker needs `open_spiel`.
+All runs use `methods.double_oracle()` with its defaults, and the matrix game a smaller size too.
+Leduc poker needs `open_spiel`.
 """
 
 import argparse
@@ -96,6 +97,32 @@ def within(problem, games, seed):
     return answer
 
 
+def matrix(seed, size):
+    """Print how far a random game of 64 x 64 is solved after 60,000 games, and when it is."""
+    payoffs, places = np.random.default_rng(seed).uniform(-1, 1, (64, 64)), 2 ** np.arange(6)
+
+    def play(row, column):
+        return (gain := payoffs[row @ places, column @ places]), -gain
+
+    def nash_conv():
+        rows, columns = (
+            np.bincount(each.genomes @ places, each.weights, 64)
+            for each in run.solution("nash").values()
+        )
+        return (payoffs @ columns).max() - (rows @ payoffs).min()
+
+    species = dict.fromkeys(("rows", "columns"), coevo.species.Bits(6))
+    game = coevo.Game(play, species, deterministic=True)
+    run = coevo.Run(game, coevo.methods.double_oracle(size), seed=seed)
+    for _ in run.within(60_000):
+        pass
+    early = nash_conv()
+    while nash_conv() > 1e-9 and run.latest.evaluations < 1_000_000:
+        next(run)
+    effort = f"{run.latest.evaluations:,} games in {run.latest.calls:,} calls"
+    print(f"seed {seed}, size {size}: NashConv {early:.3f}, and {nash_conv():.0e} after {effort}")
+
+
 def leduc(seed, minutes):
     """Print OpenSpiel's NashConv after each minute of this process's time, which is not counted."""
     poker, spent = rules.Leduc(), 0.0
@@ -114,7 +141,7 @@ def leduc(seed, minutes):
 if __name__ == "__main__":
     print = functools.partial(print, flush=True)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=["kuhn", "blotto", "leduc"])
+    parser.add_argument("game", choices=["kuhn", "blotto", "matrix", "leduc"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[101])
     parser.add_argument("--minutes", type=int, default=10, help="for each run of leduc")
     options = parser.parse_args()
@@ -124,5 +151,8 @@ if __name__ == "__main__":
         elif options.game == "blotto":
             gain = blotto_measure(within(Blotto(), 2_000_000, seed))
             print(f"seed {seed}: exploitability {gain:.3f}")
+        elif options.game == "matrix":
+            for size in 50, 20:
+                matrix(seed, size)
         else:
             leduc(seed, options.minutes)
