@@ -85,6 +85,33 @@ def test_a_game_that_rarely_draws_much_gets_its_own_numbers_throughout(module, d
     assert run_of(play, 8) == run_of(play, 8, budget=10**6)
 
 
+class Simulator:
+    def __init__(self):
+        self.rng = np.random.default_rng(0)
+
+
+class Lazily:
+    """A game that makes its simulator on first use."""
+
+    simulator = None
+
+    def __call__(self, red, blue):
+        if self.simulator is None:
+            self.simulator = Simulator()
+        return red[0] + self.simulator.rng.normal(), blue[0]
+
+
+def test_a_generator_that_the_first_game_sets_up_is_seeded_too(tmp_path):
+    ready = Lazily()
+    ready.simulator = Simulator()
+    expected = run_of(ready, 4)
+    assert run_of(Lazily(), 4) == expected
+    run_of(Lazily(), 2, checkpoint=tmp_path / "run.npz")
+    assert run_of(Lazily(), 4, checkpoint=tmp_path / "run.npz") == expected[2:]
+    on_workers = Run(games.duel(Lazily(), workers=2), methods.multispecies(40), seed=1)
+    assert [state(each) for each in on_workers.generations(4)] == expected
+
+
 def test_a_game_that_seeds_numpy_gets_its_usual_numbers():
     def play(red, blue):
         np.random.seed(5)

@@ -64,7 +64,7 @@ class Dispatch(Iterator[Task]):
         self._sent: dict[int, tuple[IntArray, Task]] = {}
         self._tasks = self._open = 0
         self._home: Home | None = None
-        self._deaths: Counter[int] = Counter()
+        self._attempts: Counter[int] = Counter()
         self._errors: list[tuple[int, BaseException]] = []
         self._over_budget: BaseException | None = None
         self._unchanged: tuple[list[Callable[[], bool]], bool] = [], False
@@ -149,7 +149,9 @@ class Dispatch(Iterator[Task]):
         (checks, shared), self._unchanged = self._unchanged, ([], False)
         changed = not all(is_unchanged() for is_unchanged in checks)
         self._caller.changes_players |= changed
-        if report.is_void or (changed and shared):
+        # Not forever, since a pool may start a new process for every task.
+        is_unseeded = report.made_generator and self._may_try_again(games)
+        if report.is_void or is_unseeded or (changed and shared):
             called = len(games) if self._evaluator.batches else done + (report.error is not None)
             self._repeat([games], called)
             if isinstance(report.error, KeyboardInterrupt):
@@ -167,11 +169,14 @@ class Dispatch(Iterator[Task]):
         if len(games) > 1 and not self._evaluator.batches:
             self._repeat(list(games[:, None]), len(games))  # One by one, to find the culprit.
             return
-        self._deaths[int(games[0])] += 1
-        if failure.died and self._deaths[int(games[0])] < ATTEMPTS:
+        if self._may_try_again(games) and failure.died:
             self._repeat([games], len(games))
         else:
             self._fail(games, failure, is_fault=False)
+
+    def _may_try_again(self, games: IntArray) -> bool:
+        self._attempts[int(games[0])] += 1
+        return self._attempts[int(games[0])] < ATTEMPTS
 
     def _repeat(self, tasks: list[IntArray], wasted: int) -> None:
         self._ledger.wasted += wasted

@@ -19,6 +19,7 @@ from ...storage.generators import own_generators
 from . import noise
 
 _OWN: dict[int, list[OwnGenerator]] = {}  # By the id of each living evaluator.
+_UNPLAYED: set[int] = set()  # Those among them that have yet to finish a task in this process.
 
 
 class Home:
@@ -56,6 +57,7 @@ class Report(NamedTuple):
         is_fault: Whether the error must stop the run, even where failed games count as lost.
         drew: The streams from which watched games drew.
         is_void: Whether games drew without seeds of their own, and so must be played again.
+        made_generator: Whether the function set up a generator, which can be seeded from now on.
     """
 
     results: FloatArray
@@ -64,6 +66,7 @@ class Report(NamedTuple):
     drew: frozenset[int] = frozenset()
     seconds: float = 0.0
     is_void: bool = False
+    made_generator: bool = False
 
 
 def play(evaluator: Evaluator, task: Task) -> Report:
@@ -80,6 +83,7 @@ def play(evaluator: Evaluator, task: Task) -> Report:
             _call(evaluator, task, {} if shared else noise.sources(_own(evaluator)), returned, drew)
     except BaseException as raised:
         error = raised
+    seconds, made_generator = time.perf_counter() - start, _made_generator(evaluator)
     if shared and _generators(evaluator) != shared.generators:
         drew.add(0)
     is_fault = error is not None and not isinstance(error, Exception)
@@ -93,7 +97,7 @@ def play(evaluator: Evaluator, task: Task) -> Report:
         except TypeError as malformed:
             error, is_fault = malformed, True
     is_void = bool(drew if shared else task.streams is not None and drew - task.streams)
-    return Report(results, error, is_fault, frozenset(drew), time.perf_counter() - start, is_void)
+    return Report(results, error, is_fault, frozenset(drew), seconds, is_void, made_generator)
 
 
 def play_on_worker(evaluator: Evaluator, task: Task) -> Report:
@@ -160,8 +164,19 @@ def _own(evaluator: Evaluator) -> list[OwnGenerator]:
     """Return the generators of the user's own that the function holds in this process."""
     if id(evaluator) not in _OWN:
         _OWN[id(evaluator)] = own_generators(evaluator.function)
+        _UNPLAYED.add(id(evaluator))
+        weakref.finalize(evaluator, _UNPLAYED.discard, id(evaluator))
         weakref.finalize(evaluator, _OWN.pop, id(evaluator), None)
     return _OWN[id(evaluator)]
+
+
+def _made_generator(evaluator: Evaluator) -> bool:
+    """Return whether a function's first task has left it with more generators than it had."""
+    known = len(_own(evaluator))
+    if id(evaluator) in _UNPLAYED:
+        _UNPLAYED.discard(id(evaluator))
+        _OWN[id(evaluator)] = own_generators(evaluator.function)
+    return len(_own(evaluator)) > known
 
 
 def _generators(evaluator: Evaluator) -> bytes:
