@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import IntArray
+from .._support.arrays import IntArray, representatives
 from ..model.species import Loan
 from .deep_copies import deep_copy, is_plain_fitness, plain_base
 from .individuals import ATOMS, Individuals, as_array
@@ -40,9 +40,11 @@ def clones(individuals: Iterable[Any], clone: Clone) -> list[Any]:
 def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) -> Loan:
     """Return a copy for each entry of `sites`, or with `shared`, one for each individual."""
     used = np.flatnonzero(np.bincount(sites))
-    distinct = {id(each): each for each in individuals[used].tolist()}
-    originals = list(distinct.values()) if shared else individuals[sites].tolist()
-    if _are_flat(list(distinct.values())):
+    # An array of objects holds their ids, which spares a Python call for each.
+    first, kind_of = representatives(np.frombuffer(individuals[used].tobytes(), np.intp))
+    distinct = individuals[used[first]].tolist()
+    originals = distinct if shared else individuals[sites].tolist()
+    if _are_flat(distinct):
         twins = _copy_flat(originals)
         watch = functools.partial(_watch_flat, twins, originals)
     else:
@@ -54,9 +56,9 @@ def lend(individuals: Individuals, sites: IntArray, shared: bool, clone: Clone) 
         watch = functools.partial(_watch_pickles, twins)
     if not shared:
         return Loan(twins, watch)
-    twin_of, by_site = dict(zip(distinct, twins, strict=True)), np.empty(len(individuals), object)
-    by_site[used] = as_array([twin_of[id(each)] for each in individuals[used].tolist()])
-    return Loan(by_site[sites].tolist(), watch)
+    twin_at = np.empty(len(individuals), np.intp)
+    twin_at[used] = kind_of
+    return Loan(as_array(twins)[twin_at[sites]].tolist(), watch)
 
 
 def _are_flat(individuals: list[Any]) -> bool:

@@ -1,6 +1,7 @@
 """Timing, the plain kernel that is the unit of speed, and the rows of the table."""
 
 import functools
+import gc
 import time
 from dataclasses import dataclass
 
@@ -40,6 +41,7 @@ def in_turns(calls, repeats):
     """Return the best time of each call. They take turns, so that all meet the same load."""
     times = np.empty((repeats + 1, len(calls)))  # The first round may compile.
     for turn, index in np.ndindex(times.shape):
+        gc.collect()  # Or one call would pay for the garbage of another.
         start = time.process_time()
         calls[index]()
         times[turn, index] = time.process_time() - start
