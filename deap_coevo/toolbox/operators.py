@@ -20,7 +20,7 @@ from ..core import credit, fitness, pairing
 from ..core.arena import Arena
 from ..core.breeding import breed, mating_sites
 from ..core.selection import ByRank, stock_winners
-from ..engine.playing import Ledger, Referee
+from ..engine.playing import Habits, Ledger, Referee
 from ..model.journal import Journal
 from ..model.population import Brood, Memory, Populations, nan_last
 from ..model.topology import by_site, by_size
@@ -30,6 +30,8 @@ from .grid import Grid, require_grid
 from .individuals import as_array, forget_fitness, read_fitness, require_evaluated
 from .problem import ToolboxProblem
 from .species import ToolboxSpecies
+
+_HABITS: dict[str, Habits] = {}  # A loop calls `evalLocal` with one function again and again.
 
 
 def evalLocal(hosts: Grid, parasites: Grid, htoolbox: Any, ptoolbox: Any) -> int:
@@ -61,10 +63,8 @@ def evalLocal(hosts: Grid, parasites: Grid, htoolbox: Any, ptoolbox: Any) -> int
             f"hosts and parasites must have one shape, got {shapes[0]} and {shapes[1]}"
         )
     problem = ToolboxProblem(htoolbox, ptoolbox, 0, 0, hosts=hosts, parasites=parasites)
-    grids, referee = (
-        {"hosts": hosts, "parasites": parasites},
-        Referee(generator(), Ledger(), Journal()),
-    )
+    grids = {"hosts": hosts, "parasites": parasites}
+    referee = Referee(generator(), Ledger(habits=_HABITS), Journal())
     species: dict[str, Any] = problem.populations
     players = Populations({name: as_array(grid) for name, grid in grids.items()})
     arena = Arena(problem.contest(), referee, "hosts", players, Memory.empty(list(grids)))

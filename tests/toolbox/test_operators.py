@@ -143,3 +143,26 @@ def test_bad_input_is_named(call, message):
     toolboxes = toys.toolboxes()
     with pytest.raises((ValueError, TypeError), match=message):
         call(*toys.grids(*toolboxes), *toolboxes)
+
+
+def test_what_earlier_rounds_were_like_changes_no_fitness():
+    """A function that was quiet in one call of evalLocal may draw and scribble in the next."""
+
+    def fitness_after(quiet_rounds):
+        def evaluate(host, parasite):
+            if is_wild:
+                host[0] += 1
+            return (host[0] + (random.random() if is_wild else 0),)
+
+        htoolbox, ptoolbox = toys.toolboxes()
+        htoolbox.register("evaluate", evaluate)
+        random.seed(1)
+        hosts, parasites = toys.grids(htoolbox, ptoolbox, (8, 8))
+        genes = [list(host) for host in hosts]
+        for is_wild in [False] * quiet_rounds + [True]:  # noqa: B007
+            random.seed(2)
+            coevo.evalLocal(hosts, parasites, htoolbox, ptoolbox)
+        assert list(hosts) == genes
+        return [host.fitness.values for host in hosts]
+
+    assert fitness_after(0) == fitness_after(3)

@@ -98,7 +98,7 @@ class Dispatch(Iterator[Task]):
         """Return the next task. There may be more after the last, if games must be repeated."""
         if not self._queue or self._errors or self._over_budget:
             raise StopIteration
-        caller, batched = self._caller, self._evaluator.batches
+        caller, habits, batched = self._caller, self._caller.habits, self._evaluator.batches
         games = self._queue.popleft()
         if not batched and (size := caller.task_size(len(games), not self._require_room)) < len(
             games
@@ -107,11 +107,11 @@ class Dispatch(Iterator[Task]):
             games = games[:size]
         may_hurry = caller.is_quick and not (batched or self._require_room)
         hurried = may_hurry and caller.is_proven
-        streams, shared = caller.draws if hurried else None, hurried and not caller.changes_players
-        watch = may_hurry or (self._evaluator.deterministic and not caller.draws)
+        streams, shared = habits.draws if hurried else None, hurried and not habits.changes_players
+        watch = may_hurry or (self._evaluator.deterministic and not habits.draws)
         task = Task((), self._round.seeds(games), streams, watch, self._home)
         loans = self._round.loans(games, shared)
-        if may_hurry and not caller.changes_players:
+        if may_hurry and not habits.changes_players:
             self._unchanged = [loan.watch() for loan in loans], shared
         self._sent[self._tasks] = games, task
         self._tasks += 1
@@ -148,7 +148,7 @@ class Dispatch(Iterator[Task]):
         self._caller.note(report)
         (checks, shared), self._unchanged = self._unchanged, ([], False)
         changed = not all(is_unchanged() for is_unchanged in checks)
-        self._caller.changes_players |= changed
+        self._caller.habits.changes_players |= changed
         # Not forever, since a pool may start a new process for every task.
         is_unseeded = report.made_generator and self._may_try_again(games)
         if report.is_void or is_unseeded or (changed and shared):

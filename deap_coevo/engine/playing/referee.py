@@ -149,7 +149,7 @@ class Referee:
             raise UnsupportedError("this game has no play function; use run.ask() and run.tell()")
         replays = games.missing[:0] if self._measuring else games.replays()
         self._play(games, np.concatenate([games.missing, replays]))
-        if is_first and self.ledger.caller(evaluator).draws:
+        if is_first and self.ledger.caller(evaluator).habits.draws:
             # A function that draws is most likely noisy, though it may also seed itself.
             self._play(games, games.missing[:_REPLAYS_OF_A_DRAWING_GAME] + games.size)
         games.refuse_noise()
