@@ -6,6 +6,7 @@ to report. A task is sent again only when its worker has gone silent.
 """
 
 import copy
+import os
 import pickle
 import socket
 import sys
@@ -13,7 +14,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from . import hosting
@@ -171,12 +172,20 @@ def _work(job: Job) -> Reply:
     from scoop import _control
 
     stop_scoop_heartbeat()
+    _clean_up_quietly()
     sign = copy.copy(_control.current)
     sign.isDone, sign.callable, sign.args, sign.greenlet = True, None, None, None
     socket = _control.execQueue.socket
     report = partial(socket._sendReply, sign.id[0], pickle.dumps(sign.id), pickle.dumps(sign))
     report()
     return hosting.in_helper(job, report)
+
+
+@cache
+def _clean_up_quietly() -> None:
+    """SCOOP may kill a worker as it exits. loky's tracker then frees its locks, and would warn."""
+    filters = os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker:UserWarning"
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
 
 def _share(constants: dict[Any, Any]) -> None:
