@@ -21,10 +21,7 @@ def own_generators(*things: object) -> list[OwnGenerator]:
         >>> own_generators({"noise": rng.normal}) == [rng]
         True
     """
-    scout = _Scout()
-    for thing in things:
-        scout.add("", thing)
-    scout.finish()
+    scout = _Scout(*things)
     # Code that copies a simulator for each use wants the same noise each time.
     return [each for each, is_named in scout.found.values() if is_named or not scout.copies]
 
@@ -35,13 +32,21 @@ def may_have_generators(reach: Reach) -> bool:
     return any(issubclass(kind, OwnGenerator) for kind in classes)
 
 
+def rewinds_generators(function: object) -> bool:
+    """Return whether a function's code may save a generator's state, and so hide its draws."""
+    return _Scout(function).rewinds
+
+
 class _Scout(Reach):
     """Goes where a fingerprint goes, but reads no bulk data and no files."""
 
-    def __init__(self) -> None:
+    def __init__(self, *things: object) -> None:
         super().__init__()
         self.found: dict[int, tuple[OwnGenerator, bool]] = {}
-        self.copies = False
+        self.copies = self.rewinds = False
+        for thing in things:
+            self.add("", thing)
+        self.finish()
 
     def add(
         self, name: str, thing: Any, note: str = "", depth: int = 0, source: Any = None
@@ -67,7 +72,9 @@ class _Scout(Reach):
         return ""
 
     def _add_code(self, label: str, code: Any) -> None:
-        self.copies |= "deepcopy" in _code.names(code)
+        names = _code.names(code)
+        self.copies |= "deepcopy" in names
+        self.rewinds |= not {"getstate", "get_state", "bit_generator"}.isdisjoint(names)
 
     def _add_files(self) -> None:
         pass

@@ -85,6 +85,31 @@ def test_a_game_that_rarely_draws_much_gets_its_own_numbers_throughout(module, d
     assert run_of(play, 8) == run_of(play, 8, budget=10**6)
 
 
+def peeking(red, blue):
+    before = random.getstate()
+    luck = sum(random.random() for _ in range(40))
+    random.setstate(before)
+    return red[0] + luck, blue[0]
+
+
+def sharing_luck(red, blue):
+    before = np.random.get_state()
+    luck = np.random.random(40).sum()
+    np.random.set_state(before)
+    return red[0] + luck, blue[0] + np.random.random()
+
+
+def peeking_at_its_own(red, blue):
+    before = MODERN.bit_generator.state
+    luck, MODERN.bit_generator.state = MODERN.random(), before
+    return red[0] + luck, blue[0]
+
+
+@pytest.mark.parametrize("play", [peeking, sharing_luck, peeking_at_its_own])
+def test_draws_that_a_game_takes_back_are_its_own_all_the_same(play):
+    assert run_of(play) == run_of(play, budget=10**6)
+
+
 class Simulator:
     def __init__(self):
         self.rng = np.random.default_rng(0)

@@ -100,14 +100,14 @@ class Dispatch(Iterator[Task]):
             raise StopIteration
         caller, habits, batched = self._caller, self._caller.habits, self._evaluator.batches
         games = self._queue.popleft()
-        if not batched and (size := caller.task_size(len(games), not self._require_room)) < len(
-            games
-        ):
+        size = len(games) if batched else caller.task_size(len(games), not self._require_room)
+        if size < len(games):
             self._queue.appendleft(games[size:])
             games = games[:size]
         may_hurry = caller.is_quick and not (batched or self._require_room)
         hurried = may_hurry and caller.is_proven
-        streams, shared = habits.draws if hurried else None, hurried and not habits.changes_players
+        streams = habits.draws if hurried and not habits.rewinds else None
+        shared = hurried and not habits.changes_players
         watch = may_hurry or (self._evaluator.deterministic and not habits.draws)
         task = Task((), self._round.seeds(games), streams, watch, self._home)
         loans = self._round.loans(games, shared)

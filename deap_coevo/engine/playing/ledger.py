@@ -7,6 +7,7 @@ from functools import partial
 
 from ..._support.workers import Workers
 from ...model.evaluator import Evaluator
+from ...storage.generators import rewinds_generators
 from .cache import Cache
 from .tasks import Report, play_on_worker
 
@@ -24,6 +25,7 @@ class Habits:
     """What a function's games have been like so far. This guides the tasks, and no result."""
 
     function: object
+    rewinds: bool
     draws: frozenset[int] = frozenset()
     changes_players: bool = False
     games: int = 0
@@ -55,12 +57,9 @@ class Caller:
         seconds = _TASK_SECONDS if self.workers.in_process else sent
         timely = seconds / max(self.habits.seconds_a_game, 1e-9)
         share = remaining if self.workers.in_process else remaining / (3 * self.workers.count)
-        unproven = (
-            _FIRST_GAMES * bool(self.habits.games)
-            if self.is_quick
-            else min(4 * self.habits.games, 16)
-        )
-        proven = 128 * self.habits.games if self.is_proven else unproven
+        games = self.habits.games
+        unproven = _FIRST_GAMES * bool(games) if self.is_quick else min(4 * games, 16)
+        proven = 128 * games if self.is_proven else unproven
         # Many copies at once keep the garbage collector busy.
         is_shared = self.is_quick and not self.habits.changes_players and shareable
         return max(1, int(min(timely, share, proven, _LARGEST_TASK if is_shared else _MOST_COPIES)))
@@ -78,9 +77,8 @@ class Caller:
     def is_brief(self, games: int) -> bool:
         """Return whether so many games would take less time than handing them out."""
         seconds = _TASK_SECONDS if self.workers.in_process else _SECONDS_PER_WORKER
-        return (
-            self.is_proven and games * self.habits.seconds_a_game < seconds and not self._one_by_one
-        )
+        is_short = games * self.habits.seconds_a_game < seconds
+        return self.is_proven and is_short and not self._one_by_one
 
     def note_time(self, games: int, seconds: float) -> None:
         """Learn the pace. A slow task shrinks the next ones at once, and they regrow slowly."""
@@ -113,7 +111,8 @@ class Ledger:
         if evaluator.name not in self._callers:
             known = self.habits.get(evaluator.name)
             if known is None or known.function is not evaluator.function:
-                known = self.habits[evaluator.name] = Habits(evaluator.function)
+                known = Habits(evaluator.function, rewinds_generators(evaluator.function))
+                self.habits[evaluator.name] = known
             self._callers[evaluator.name] = Caller(evaluator, known)
         return self._callers[evaluator.name]
 
