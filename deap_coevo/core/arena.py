@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Arena:
         vars(other).update(vars(self), name=name)
         return other
 
-    @property
+    @cached_property
     def previous(self) -> Populations[Cohort] | None:
         """The last generation's populations with their fitness, or None in the first."""
         if self._last is None:

@@ -167,6 +167,5 @@ class Referee:
 
     def _require_room(self, calls: int) -> None:
         wasted = self.ledger.wasted - self._wasted_before
-        needed = self._journal.calls + self._direct_calls + wasted + calls
-        if calls and needed > self._limits.calls:
+        if calls and (needed := self.counts.calls + wasted + calls) > self._limits.calls:
             raise OverBudget("calls", needed)
